@@ -1,0 +1,332 @@
+/* rill: a task runtime for CPUs and GPUs.
+ *
+ * Register data, submit tasks in sequential order, and get the result of the sequential program.
+ *
+ * Errors. A function that returns int gives 0 on success. Otherwise rill_last_error() names the
+ * cause, and the value is the one a failed codelet returned, or one of these:
+ *   -EINVAL   a bad argument or setting
+ *   -ENOMEM   out of host or device memory
+ *   -ENODEV   no worker can run the task
+ *   -ENODATA  a read of data that has no value
+ *   -EDEADLK  the wait could never end, or the caller is a codelet or callback, which must not block
+ *   -EIO      a device reported an error
+ *   -EPERM    rill is not running in this process, or the data is held by another thread
+ *   -EBUSY    the object is already in use
+ *   -EAGAIN   the system refused a thread
+ *
+ * Threads. Every function may be called from any thread, and from codelets and callbacks, unless
+ * it says otherwise. One marked "Blocks" gives -EDEADLK in a codelet or callback.
+ *
+ * Structs. Zero is the default of every field. Later releases add fields at the end only. */
+#ifndef RILL_H
+#define RILL_H
+
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RILL_API __attribute__((visibility("default")))
+
+/* ---- Errors ---- */
+
+/* Why this thread's latest failed call failed. The text lasts until its next failure. */
+RILL_API const char *rill_last_error(void);
+
+/* Sets this thread's message and returns `code`. A codelet ends with `return rill_fail(...)` to
+ * give whoever waits a reason. */
+RILL_API int rill_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* ---- Start and stop ---- */
+
+enum {
+	RILL_NONE = -1, /* in a count, where 0 means the default: none at all */
+	RILL_ON = 1,
+	RILL_OFF = -1,
+};
+
+struct rill_scheduler;
+
+/* Each field is the setting named beside it. A field left zero is taken from the environment. */
+typedef struct rill_config {
+	int ncpu;                               /* RILL_NCPU */
+	int ncuda;                              /* RILL_NCUDA */
+	int workers_per_gpu;                    /* RILL_WORKERS_PER_GPU */
+	int cuda_split;                         /* RILL_CUDA_SPLIT */
+	int enable_gpu_direct;                  /* RILL_ENABLE_GPU_DIRECT: RILL_ON or RILL_OFF */
+	int bind;                               /* RILL_BIND: RILL_ON or RILL_OFF */
+	int max_pending;                        /* RILL_MAX_PENDING */
+	size_t device_limit;                    /* RILL_DEVICE_LIMIT, in bytes */
+	double stall_after;                     /* RILL_STALL_AFTER, in seconds */
+	const char *sched;                      /* RILL_SCHED */
+	const struct rill_scheduler *scheduler; /* a policy of your own; it overrides `sched` */
+} rill_config;
+
+/* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
+RILL_API int rill_init(const rill_config *config);
+
+/* Blocks. Finishes every task, unregisters the remaining data and stops the workers. Returns a task's
+ * error if no wait has reported it. After -EDEADLK rill is still running; otherwise it has stopped.
+ * No other thread of the program may be calling rill. */
+RILL_API int rill_shutdown(void);
+
+/* The library's version, such as "0.1.0". Works at any time. */
+RILL_API const char *rill_version(void);
+
+/* ---- Data ---- */
+
+typedef struct rill_data rill_data;
+
+enum {
+	RILL_MAX_DIMS = 8,
+	RILL_HOST = 0, /* the memory node of host memory; devices are 1 and up */
+};
+
+/* A strided array. Dimension 0 varies fastest, and no two elements overlap. */
+typedef struct rill_layout {
+	void *ptr; /* the data's home. NULL makes a temporary, which has no value until written */
+	size_t element_size;
+	unsigned dims; /* 0: one element */
+	int node;      /* the memory node that `ptr` lies in */
+	size_t shape[RILL_MAX_DIMS];
+	size_t stride[RILL_MAX_DIMS]; /* in elements; 0: right after the previous dimension */
+} rill_layout;
+
+static inline rill_layout rill_scalar(void *ptr, size_t size)
+{
+	rill_layout layout = { ptr, size, 0, RILL_HOST, { 0 }, { 0 } };
+	return layout;
+}
+
+static inline rill_layout rill_vector(void *ptr, size_t count, size_t element_size)
+{
+	rill_layout layout = { ptr, element_size, 1, RILL_HOST, { count }, { 1 } };
+	return layout;
+}
+
+/* Column-major, as in BLAS: element (i, j) is at ptr[i + j * ld]. */
+static inline rill_layout rill_matrix(void *ptr, size_t rows, size_t columns, size_t ld, size_t element_size)
+{
+	rill_layout layout = { ptr, element_size, 2, RILL_HOST, { rows, columns }, { 1, ld } };
+	return layout;
+}
+
+/* One copy of some data, as a codelet or an acquirer sees it. Copies away from home are packed, so
+ * always index through `stride`. `shape` and `stride` have at least two entries, padded with
+ * dimensions of one element. */
+typedef struct rill_view {
+	void *ptr;
+	const size_t *shape;
+	const size_t *stride; /* in elements */
+	size_t element_size;
+	unsigned dims;
+} rill_view;
+
+typedef enum rill_access {
+	RILL_R = 1,
+	RILL_W = 2, /* every element is written, and none is read first */
+	RILL_RW = 3,
+} rill_access;
+
+/* Hands the memory to rill. Until it is unregistered, touch it only in codelets or while acquired. */
+RILL_API int rill_register(rill_data **data, rill_layout layout);
+
+/* Names the data in messages. The text is copied. */
+RILL_API int rill_set_name(rill_data *data, const char *name);
+
+/* Blocks. Waits for the data's tasks, brings its value home and frees the handle. Returns the error of
+ * a failed task upstream of it. After -EDEADLK the handle is still registered. */
+RILL_API int rill_unregister(rill_data *data);
+
+/* The same, once the tasks submitted so far are done with the data. The handle is unusable from now on,
+ * and its home is up to date after rill_wait_all(). May slow a caller that makes temporaries faster
+ * than they are consumed. */
+RILL_API int rill_unregister_async(rill_data *data);
+
+/* Blocks. Takes the data's place in the sequential order as a task would, and gives this thread its
+ * host copy until rill_release(). `view` may be NULL. After an error nothing is held. */
+RILL_API int rill_acquire(rill_data *data, rill_access access, rill_view *view);
+
+/* With `status` 0 the data is held, and any thread may release it. Otherwise `view` is NULL. */
+typedef void (*rill_acquire_callback)(int status, const rill_view *view, void *arg);
+
+/* Like rill_acquire(), but returns at once; a worker calls `callback` when the data is there. */
+RILL_API int rill_acquire_async(rill_data *data, rill_access access, rill_acquire_callback callback,
+				void *arg);
+
+/* Ends this thread's hold on the data, or else one that belongs to no thread. */
+RILL_API int rill_release(rill_data *data);
+
+/* Gives up ownership of this thread's hold, so that any thread may release it. */
+RILL_API int rill_hand_off(rill_data *data);
+
+/* Host memory that devices copy at full speed: pinned where there is a device, page-aligned. */
+RILL_API int rill_host_alloc(void **ptr, size_t size);
+
+/* Frees memory from rill_host_alloc(), also after rill_shutdown(). NULL is ignored. */
+RILL_API int rill_host_free(void *ptr);
+
+/* ---- Tasks ---- */
+
+/* What a codelet is called with. Everything but `arg` lasts only until the codelet returns. */
+typedef struct rill_call {
+	const rill_view *data; /* one for each use, in order */
+	size_t count;
+	const void *arg; /* the task's copy, aligned to 16 bytes, kept until the task completes */
+	size_t arg_size;
+	int worker;
+	int node;
+	void *stream; /* on a device, the worker's compute stream: see rill_cuda.h */
+} rill_call;
+
+/* Returns 0, or any other value to fail the task. */
+typedef int (*rill_function)(const rill_call *call);
+
+enum rill_codelet_flags {
+	/* The device version may use any stream and waits for its own work. Its inputs are complete when
+	 * it is called. Without the flag it enqueues on the worker's stream and returns at once. */
+	RILL_SYNCHRONOUS = 1,
+};
+
+/* Must outlive its tasks. */
+typedef struct rill_codelet {
+	const char *name;
+	rill_function cpu;
+	rill_function cuda;
+	unsigned flags;
+} rill_codelet;
+
+typedef struct rill_use {
+	rill_data *data;
+	rill_access access;
+} rill_use;
+
+typedef enum rill_kind { RILL_CPU, RILL_CUDA } rill_kind;
+
+typedef enum rill_scope { RILL_ANYWHERE, RILL_ON_KIND, RILL_ON_NODE, RILL_ON_WORKER } rill_scope;
+
+/* Where a task may run, such as { RILL_ON_KIND, RILL_CUDA }, { RILL_ON_NODE, 2 } or { RILL_ON_WORKER, 0 }. */
+typedef struct rill_place {
+	rill_scope scope;
+	int index;
+} rill_place;
+
+typedef struct rill_event rill_event;
+
+/* `status` is 0, the task's error, or the upstream error for which it was skipped. */
+typedef void (*rill_callback)(int status, void *arg);
+
+enum { RILL_INLINE_USES = 6 };
+
+typedef struct rill_task {
+	const rill_codelet *codelet;
+	rill_use uses[RILL_INLINE_USES]; /* ends at the first entry that is all zero */
+	const rill_use *more_uses;       /* any number, following `uses` */
+	size_t more_count;
+	const void *arg; /* copied at submission; see RILL_ARG */
+	size_t arg_size;
+	int priority; /* among ready tasks, higher runs sooner */
+	rill_place place;
+	const char *name;       /* for messages, copied; the codelet's name by default */
+	rill_callback callback; /* run by a worker once the task is complete; successors do not wait for it */
+	void *callback_arg;
+	rill_event *done; /* fires after the callback. An event serves one task */
+} rill_task;
+
+/* Passes a variable by value, in a rill_task initialiser. */
+#define RILL_ARG(variable) .arg = &(variable), .arg_size = sizeof(variable)
+
+/* Copies the task and orders it after the earlier tasks that it conflicts with. After an error nothing
+ * was submitted. Waits while RILL_MAX_PENDING tasks are unfinished, but never in a codelet or callback. */
+RILL_API int rill_submit(const rill_task *task);
+
+/* ---- Waiting ---- */
+
+/* Blocks until every task and callback is complete. Returns the first error since the last call. */
+RILL_API int rill_wait_all(void);
+
+/* Blocks until the tasks submitted so far are done with the data, and moves nothing. Returns the error
+ * of a failed task upstream of it. */
+RILL_API int rill_wait_data(rill_data *data);
+
+RILL_API int rill_event_create(rill_event **event);
+
+/* Blocks until the event has fired, and returns its task's status. Any number of threads may wait. */
+RILL_API int rill_event_wait(rill_event *event);
+
+/* Gives the event up. Its task need not be complete. NULL is ignored. */
+RILL_API void rill_event_destroy(rill_event *event);
+
+/* ---- The machine ---- */
+
+typedef struct rill_worker_info {
+	rill_kind kind;
+	int node;
+	const char *name; /* this and the other strings last until rill_shutdown() */
+	const char *cpus; /* the CPUs it is bound to, such as "0-3"; empty if unbound */
+	int streams;      /* created so far; transfer streams are created at first use */
+	int max_streams;
+	uint64_t tasks; /* finished so far */
+} rill_worker_info;
+
+typedef struct rill_node_info {
+	rill_kind kind;
+	const char *name;  /* "host", "cuda0" */
+	const char *model; /* such as "NVIDIA H100 80GB HBM3" */
+	int ordinal;       /* the vendor's number for the device; split devices share one */
+	int first_worker;  /* a node's workers are numbered in a row */
+	int worker_count;
+	size_t capacity; /* bytes that rill may allocate there */
+	size_t used;
+} rill_node_info;
+
+typedef enum rill_route {
+	RILL_ROUTE_NONE,       /* the same node */
+	RILL_ROUTE_IN,         /* host to device */
+	RILL_ROUTE_OUT,        /* device to host */
+	RILL_ROUTE_PEER,       /* one peer copy, with peer access */
+	RILL_ROUTE_PEER_COPY,  /* one peer copy, without peer access: the vendor's driver finds the way */
+	RILL_ROUTE_HOST_STAGE, /* out to pinned host memory, then in */
+} rill_route;
+
+typedef struct rill_setting_info {
+	const char *name;
+	const char *value;  /* in force, with automatic choices resolved */
+	const char *source; /* "default", "environment" or "config" */
+	const char *help;
+} rill_setting_info;
+
+/* Totals since rill_init(). */
+typedef struct rill_stats {
+	uint64_t tasks;          /* codelets called */
+	uint64_t failed_tasks;   /* failed or skipped */
+	uint64_t early_releases; /* tasks that released a successor while still on the device */
+	uint64_t stream_waits;   /* event waits between streams */
+	uint64_t events;         /* events recorded */
+	uint64_t evictions;
+	uint64_t copies_in, copies_out, copies_peer, copies_staged;
+	uint64_t bytes_in, bytes_out, bytes_peer, bytes_staged;
+} rill_stats;
+
+/* The counts are 0 when rill is not running. CPU workers come first. */
+RILL_API int rill_worker_count(void);
+RILL_API int rill_node_count(void);
+RILL_API int rill_setting_count(void);
+
+RILL_API int rill_get_worker(int worker, rill_worker_info *info);
+RILL_API int rill_get_node(int node, rill_node_info *info);
+RILL_API int rill_get_route(int from_node, int to_node, rill_route *route);
+RILL_API int rill_get_setting(int index, rill_setting_info *info);
+RILL_API int rill_get_stats(rill_stats *stats);
+
+/* The worker that the calling thread is, or -1. */
+RILL_API int rill_current_worker(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,44 @@
+/* The settings, read from one table: the config struct first, then the environment, then the default. */
+#ifndef RILL_BASE_SETTINGS_H
+#define RILL_BASE_SETTINGS_H
+
+#include <rill.h>
+#include <stdbool.h>
+
+enum {
+	SETTING_AUTO = -1,
+	MAX_DEVICES = 63, /* with the host, one bit each in a 64-bit mask */
+	MAX_CPU_WORKERS = 1024,
+	MAX_WORKERS_PER_GPU = 16,
+	MAX_SETTINGS = 32,
+	SETTING_TEXT_SIZE = 64,
+};
+
+struct settings {
+	int ncpu;            /* or SETTING_AUTO */
+	int ncuda;           /* the most devices to use, counted after splitting; or SETTING_AUTO */
+	int workers_per_gpu; /* or SETTING_AUTO */
+	int cuda_split;
+	int max_pending;
+	bool gpu_direct;
+	bool bind;
+	size_t device_limit; /* for each device; 0: whatever it has free */
+	double stall_after;  /* seconds */
+	char sched[SETTING_TEXT_SIZE];
+
+	/* By row of the table, for settings_describe(). */
+	const char *source[MAX_SETTINGS];
+	char text[MAX_SETTINGS][SETTING_TEXT_SIZE];
+};
+
+/* `config` may be NULL. `sched_names` ends with NULL, and its first entry is the default. Warns about
+ * unknown RILL_ names in the environment. A bad value gives -EINVAL. */
+int settings_load(struct settings *settings, const rill_config *config, const char *const *sched_names);
+
+/* Writes the values as text, once the automatic ones have been replaced by what was chosen. */
+void settings_freeze(struct settings *settings);
+
+int settings_count(void);
+void settings_describe(const struct settings *settings, int index, rill_setting_info *info);
+
+#endif
