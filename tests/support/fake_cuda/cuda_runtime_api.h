@@ -1,0 +1,135 @@
+/* The part of the CUDA runtime API that the fake implements, with the real names and values. */
+#ifndef FAKE_CUDA_RUNTIME_API_H
+#define FAKE_CUDA_RUNTIME_API_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CUDART_VERSION 13000
+
+#define FAKE_CUDA_ERRORS(X)                                                                                  \
+	X(cudaSuccess, 0, "no error")                                                                        \
+	X(cudaErrorInvalidValue, 1, "invalid argument")                                                      \
+	X(cudaErrorMemoryAllocation, 2, "out of memory")                                                     \
+	X(cudaErrorInitializationError, 3, "initialization error")                                           \
+	X(cudaErrorCudartUnloading, 4, "the runtime is unloading")                                           \
+	X(cudaErrorInvalidConfiguration, 9, "invalid launch configuration")                                  \
+	X(cudaErrorInvalidPitchValue, 12, "invalid pitch")                                                   \
+	X(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction")                                     \
+	X(cudaErrorStubLibrary, 34, "the driver is a stub")                                                  \
+	X(cudaErrorInsufficientDriver, 35, "the driver is missing or too old")                               \
+	X(cudaErrorDevicesUnavailable, 46, "the device is busy or unavailable")                              \
+	X(cudaErrorNoDevice, 100, "no device")                                                               \
+	X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                             \
+	X(cudaErrorPeerAccessUnsupported, 217, "no peer access between these devices")                       \
+	X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                    \
+	X(cudaErrorNotReady, 600, "not ready")                                                               \
+	X(cudaErrorIllegalAddress, 700, "illegal memory access")                                             \
+	X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                          \
+	X(cudaErrorHostMemoryAlreadyRegistered, 712, "the host memory is already registered")                \
+	X(cudaErrorHostMemoryNotRegistered, 713, "the host memory is not registered")                        \
+	X(cudaErrorLaunchFailure, 719, "launch failure")                                                     \
+	X(cudaErrorUnknown, 999, "unknown error")
+
+typedef enum cudaError {
+#define FAKE_CUDA_ERROR_VALUE(name, value, text) name = (value),
+	FAKE_CUDA_ERRORS(FAKE_CUDA_ERROR_VALUE)
+#undef FAKE_CUDA_ERROR_VALUE
+} cudaError_t;
+
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+
+#define cudaStreamDefault 0x00U
+#define cudaStreamNonBlocking 0x01U
+#define cudaEventDefault 0x00U
+#define cudaEventBlockingSync 0x01U
+#define cudaEventDisableTiming 0x02U
+#define cudaEventWaitDefault 0x00U
+#define cudaHostAllocDefault 0x00U
+#define cudaHostAllocPortable 0x01U
+#define cudaHostRegisterDefault 0x00U
+#define cudaHostRegisterPortable 0x01U
+
+enum cudaMemcpyKind {
+	cudaMemcpyHostToHost = 0,
+	cudaMemcpyHostToDevice = 1,
+	cudaMemcpyDeviceToHost = 2,
+	cudaMemcpyDeviceToDevice = 3,
+	cudaMemcpyDefault = 4,
+};
+
+enum cudaMemoryType {
+	cudaMemoryTypeUnregistered = 0,
+	cudaMemoryTypeHost = 1,
+	cudaMemoryTypeDevice = 2,
+	cudaMemoryTypeManaged = 3,
+};
+
+struct cudaPointerAttributes {
+	enum cudaMemoryType type;
+	int device;
+	void *devicePointer;
+	void *hostPointer;
+};
+
+struct cudaDeviceProp {
+	char name[256];
+	size_t totalGlobalMem;
+	size_t memPitch;
+};
+
+cudaError_t cudaGetLastError(void);
+cudaError_t cudaPeekAtLastError(void);
+const char *cudaGetErrorName(cudaError_t error);
+const char *cudaGetErrorString(cudaError_t error);
+
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device);
+cudaError_t cudaDeviceCanAccessPeer(int *can_access, int device, int peer);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
+cudaError_t cudaDeviceSynchronize(void);
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
+cudaError_t cudaMalloc(void **ptr, size_t size);
+cudaError_t cudaFree(void *ptr);
+cudaError_t cudaHostAlloc(void **ptr, size_t size, unsigned flags);
+cudaError_t cudaFreeHost(void *ptr);
+cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags);
+cudaError_t cudaHostUnregister(void *ptr);
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr);
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventQuery(cudaEvent_t event);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind);
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+			    cudaStream_t stream);
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+			      size_t height, enum cudaMemcpyKind kind, cudaStream_t stream);
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
+				cudaStream_t stream);
+cudaError_t cudaMemsetAsync(void *ptr, int value, size_t size, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
