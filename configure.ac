@@ -1,0 +1,59 @@
+AC_PREREQ([2.69])
+AC_INIT([rill], [0.1.0])
+AC_CONFIG_SRCDIR([include/rill.h])
+AC_CONFIG_AUX_DIR([tools/autoconf])
+AC_CONFIG_MACRO_DIRS([tools/autoconf])
+
+dnl The makefiles need GNU make.
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AM_MAINTAINER_MODE([enable])
+
+dnl Libtool's current:revision:age. Raise it at each release.
+AC_SUBST([LIBRARY_VERSION], [0:0:0])
+
+AC_PROG_CC
+AC_PROG_CXX
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_DEFINE([_GNU_SOURCE])
+RILL_REQUIRE_C11
+
+RILL_FIND_LIBRARY([HWLOC], [hwloc >= 2.0], [-lhwloc], [hwloc.h], [hwloc_topology_dup])
+AS_IF([test "$have_HWLOC" = no],
+      [AC_MSG_ERROR([hwloc 2 is required: install libhwloc-dev or hwloc-devel, or set HWLOC_CFLAGS and HWLOC_LIBS])])
+
+RILL_FIND_LIBRARY([CHECK], [check >= 0.13], [-lcheck -lm], [check.h], [srunner_create])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_CHECK" = yes])
+
+RILL_FIND_LIBRARY([BLAS], [openblas lapacke], [-llapacke -lopenblas], [cblas.h lapacke.h],
+                  [openblas_set_num_threads LAPACKE_dpotrf])
+AM_CONDITIONAL([HAVE_BLAS], [test "$have_BLAS" = yes])
+
+AC_OPENMP
+have_OPENMP=no
+AS_IF([test -n "$OPENMP_CFLAGS"], [have_OPENMP=yes])
+AM_CONDITIONAL([HAVE_OPENMP], [test "$have_OPENMP" = yes])
+
+RILL_FIND_CUDA
+AM_CONDITIONAL([HAVE_CUDA], [test "$have_CUDA" = yes])
+AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_CUBLAS" = yes])
+
+dnl These come last, so that their flags disturb no probe.
+RILL_ENABLE_WERROR
+RILL_ENABLE_SANITIZER
+
+AC_CONFIG_FILES([Makefile src/rill.pc drivers/cuda/cublas/rill-cublas.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([rill $PACKAGE_VERSION
+
+  CUDA                   $cuda_summary
+  cuBLAS and cuSOLVER    $have_CUBLAS
+  OpenBLAS and LAPACKE   $have_BLAS
+  OpenMP                 $have_OPENMP
+  Check                  $have_CHECK
+  Sanitizer              $enable_sanitizer
+])
