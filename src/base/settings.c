@@ -1,0 +1,366 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <pthread.h>
+#include <rill_sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* ---- The table ---- */
+
+enum setting_type { COUNT, SWITCH, SIZE, DURATION, POLICY };
+
+struct setting {
+	const char *name;
+	const char *alias; /* read when `name` is unset */
+	enum setting_type type;
+	int min, max;         /* of a count; of a duration, in milliseconds */
+	const char *fallback; /* the default, as a user would type it; NULL: chosen at start */
+	size_t offset;        /* in struct settings */
+	size_t config_offset;
+	const char *config_field;
+	const char *help;
+};
+
+#define FIELDS(in_settings, in_config)                                                                       \
+	offsetof(struct settings, in_settings), offsetof(rill_config, in_config), #in_config
+
+static const struct setting table[] = {
+	{ "RILL_NCPU", NULL, COUNT, 0, MAX_CPU_WORKERS, NULL, FIELDS(ncpu, ncpu), "CPU workers" },
+	{ "RILL_NCUDA", NULL, COUNT, 0, MAX_DEVICES, NULL, FIELDS(ncuda, ncuda),
+	  "The most CUDA devices to use" },
+	{ "RILL_WORKERS_PER_GPU", NULL, COUNT, 1, MAX_WORKERS_PER_GPU, NULL,
+	  FIELDS(workers_per_gpu, workers_per_gpu), "Workers that feed each device" },
+	{ "RILL_SCHED", NULL, POLICY, 0, 0, NULL, FIELDS(sched, sched), "Scheduling policy" },
+	{ "RILL_DEVICE_LIMIT", NULL, SIZE, 0, 0, NULL, FIELDS(device_limit, device_limit),
+	  "The most memory to use on each device" },
+	{ "RILL_ENABLE_GPU_DIRECT", "ENABLE_GPU_DIRECT", SWITCH, 0, 0, "on",
+	  FIELDS(gpu_direct, enable_gpu_direct), "Copy straight from GPU to GPU" },
+	{ "RILL_CUDA_SPLIT", NULL, COUNT, 1, MAX_DEVICES, "1", FIELDS(cuda_split, cuda_split),
+	  "Show each GPU as this many devices" },
+	{ "RILL_BIND", NULL, SWITCH, 0, 0, "on", FIELDS(bind, bind), "Bind workers to cores" },
+	{ "RILL_MAX_PENDING", NULL, COUNT, 1, 1000000000, "16384", FIELDS(max_pending, max_pending),
+	  "Unfinished tasks at which submission waits" },
+	{ "RILL_STALL_AFTER", NULL, DURATION, 1, 86400000, "10 s", FIELDS(stall_after, stall_after),
+	  "Time with nothing running before a wait says why" },
+};
+
+_Static_assert(COUNT_OF(table) <= MAX_SETTINGS, "struct settings needs room for every row");
+_Static_assert(sizeof(struct word) == SETTING_TEXT_SIZE, "a word fills a setting's text");
+
+/* One row, and where its value goes. */
+struct slot {
+	const struct setting *row;
+	void *value;
+	const char *const *sched_names;
+};
+
+/* ---- Storing a value: false if it is not allowed ---- */
+
+static bool store_count(struct slot slot, long long count)
+{
+	if (count < slot.row->min || count > slot.row->max)
+		return false;
+	*(int *)slot.value = (int)count;
+	return true;
+}
+
+static bool store_duration(struct slot slot, double seconds)
+{
+	*(double *)slot.value = seconds;
+	return seconds >= slot.row->min / 1e3 && seconds <= slot.row->max / 1e3;
+}
+
+static bool store_policy(struct slot slot, const char *name)
+{
+	for (const char *const *known = slot.sched_names; *known; known++) {
+		if (strcmp(name, *known) == 0) {
+			snprintf(slot.value, SETTING_TEXT_SIZE, "%s", name);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool store_word(struct slot slot, const char *word)
+{
+	uint64_t count = 0;
+	double seconds;
+	switch (slot.row->type) {
+	case COUNT:
+		if (strcmp(word, "none") != 0 && !parse_count(word, &count))
+			return false;
+		return count <= INT32_MAX && store_count(slot, (long long)count);
+	case SWITCH:
+		return parse_switch(word, slot.value);
+	case SIZE:
+		return parse_size(word, slot.value);
+	case DURATION:
+		return parse_duration(word, &seconds) && store_duration(slot, seconds);
+	case POLICY:
+		return store_policy(slot, word);
+	}
+	return false;
+}
+
+static void store_default(struct slot slot)
+{
+	if (slot.row->fallback)
+		store_word(slot, slot.row->fallback);
+	else if (slot.row->type == POLICY)
+		store_policy(slot, slot.sched_names[0]);
+	else if (slot.row->type == COUNT)
+		*(int *)slot.value = SETTING_AUTO;
+}
+
+/* The slot already holds its default, which is what "auto" asks for. */
+static bool store_text(struct slot slot, const char *text)
+{
+	struct word word;
+	if (!parse_word(text, &word))
+		return false;
+	return strcmp(word.text, "auto") == 0 || strcmp(word.text, "default") == 0 ||
+	       store_word(slot, word.text);
+}
+
+/* ---- Refusing a value ---- */
+
+static void list_policies(const char *const *names, char *text, size_t size)
+{
+	size_t length = 0;
+	for (size_t i = 0; names[i] && length < size; i++) {
+		const char *separator = names[i + 1] ? ", " : " or ";
+		length +=
+			(size_t)snprintf(text + length, size - length, "%s%s", i ? separator : "", names[i]);
+	}
+}
+
+static int refuse(struct slot slot, const char *name, const char *value, const char *switch_values)
+{
+	const struct setting *row = slot.row;
+	char allowed[MESSAGE_SIZE / 2] = "";
+	switch (row->type) {
+	case COUNT:
+		snprintf(allowed, sizeof allowed, "a whole number from %d to %d", row->min, row->max);
+		break;
+	case SWITCH:
+		snprintf(allowed, sizeof allowed, "%s", switch_values);
+		break;
+	case SIZE:
+		snprintf(allowed, sizeof allowed, "a size under %s, such as 512MiB or 1.5GB",
+			 size_text(SIZE_MAX).text);
+		break;
+	case DURATION:
+		snprintf(allowed, sizeof allowed, "a duration from %s to %s",
+			 duration_text(row->min / 1e3).text, duration_text(row->max / 1e3).text);
+		break;
+	case POLICY:
+		list_policies(slot.sched_names, allowed, sizeof allowed);
+		break;
+	}
+	return rill_fail(-EINVAL, "%s is \"%s\", but must be %s", name, printable(value).text, allowed);
+}
+
+/* ---- The sources. Each returns 1 if it gave a value, 0 if it has none, or -EINVAL ---- */
+
+static bool is_blank(const char *text)
+{
+	struct word word;
+	return !text || (parse_word(text, &word) && !word.text[0]);
+}
+
+static int read_variable(struct slot slot, const char *name)
+{
+	const char *text = name ? getenv(name) : NULL;
+	if (is_blank(text))
+		return 0;
+	return store_text(slot, text) ? 1 : refuse(slot, name, text, "on or off");
+}
+
+static int read_environment(struct slot slot)
+{
+	int found = read_variable(slot, slot.row->name);
+	return found ? found : read_variable(slot, slot.row->alias);
+}
+
+static int refuse_field(struct slot slot, const char *value)
+{
+	char name[2 * SETTING_TEXT_SIZE];
+	snprintf(name, sizeof name, "rill_config.%s (%s)", slot.row->config_field, slot.row->name);
+	return refuse(slot, name, value, "RILL_ON or RILL_OFF");
+}
+
+static int read_int_field(struct slot slot, int field)
+{
+	if (field == 0)
+		return 0;
+	if (slot.row->type == SWITCH && (field == RILL_ON || field == RILL_OFF)) {
+		*(bool *)slot.value = field == RILL_ON;
+		return 1;
+	}
+	if (slot.row->type == COUNT && store_count(slot, field == RILL_NONE ? 0 : field))
+		return 1;
+	char text[SETTING_TEXT_SIZE];
+	snprintf(text, sizeof text, "%d", field);
+	return refuse_field(slot, field == RILL_NONE ? "RILL_NONE" : text);
+}
+
+static int read_duration_field(struct slot slot, double field)
+{
+	if (field == 0)
+		return 0;
+	if (store_duration(slot, field))
+		return 1;
+	char text[SETTING_TEXT_SIZE];
+	snprintf(text, sizeof text, "%g", field);
+	return refuse_field(slot, text);
+}
+
+static int read_policy_fields(struct slot slot, const rill_config *config)
+{
+	if (config->scheduler) {
+		const char *name = config->scheduler->name;
+		snprintf(slot.value, SETTING_TEXT_SIZE, "%s", name ? name : "custom");
+		return 1;
+	}
+	if (is_blank(config->sched))
+		return 0;
+	return store_text(slot, config->sched) ? 1 : refuse_field(slot, config->sched);
+}
+
+static int read_config(struct slot slot, const rill_config *config)
+{
+	const void *field = (const char *)config + slot.row->config_offset;
+	switch (slot.row->type) {
+	case COUNT:
+	case SWITCH:
+		return read_int_field(slot, *(const int *)field);
+	case SIZE:
+		*(size_t *)slot.value = *(const size_t *)field;
+		return *(const size_t *)field != 0;
+	case DURATION:
+		return read_duration_field(slot, *(const double *)field);
+	case POLICY:
+		return read_policy_fields(slot, config);
+	}
+	return 0;
+}
+
+/* ---- Unknown names ---- */
+
+/* NULL if `name` is a setting's. */
+static const char *nearest_name(const char *name)
+{
+	struct word typed = { "" };
+	parse_word(name, &typed);
+	const char *nearest = NULL;
+	unsigned least = 0;
+	for (size_t i = 0; i < COUNT_OF(table); i++) {
+		if (strcmp(name, table[i].name) == 0)
+			return NULL;
+		struct word known;
+		parse_word(table[i].name, &known);
+		unsigned distance = word_distance(&typed, &known);
+		if (!nearest || distance < least) {
+			nearest = table[i].name;
+			least = distance;
+		}
+	}
+	return nearest;
+}
+
+/* A program may start rill many times, and should hear of each mistake once. */
+static bool is_first_mention(const struct word *name)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct word mentioned[MAX_SETTINGS];
+	static size_t count;
+	pthread_mutex_lock(&lock);
+	bool first = true;
+	for (size_t i = 0; i < count && first; i++)
+		first = strcmp(mentioned[i].text, name->text) != 0;
+	if (first && count < COUNT_OF(mentioned))
+		mentioned[count++] = *name;
+	pthread_mutex_unlock(&lock);
+	return first;
+}
+
+static void warn_if_unknown(const char *variable)
+{
+	size_t length = strcspn(variable, "=");
+	struct word name;
+	struct word folded;
+	snprintf(name.text, sizeof name.text, "%.*s", (int)length, variable);
+	if (!parse_word(name.text, &folded) || strncmp(folded.text, "rill_", strlen("rill_")) != 0)
+		return;
+	if (!variable[length] || is_blank(variable + length + 1))
+		return;
+	const char *nearest = nearest_name(name.text);
+	if (nearest && is_first_mention(&name))
+		warning("ignoring %s, which is not a setting; the nearest is %s", printable(name.text).text,
+			nearest);
+}
+
+/* ---- The interface ---- */
+
+int settings_load(struct settings *settings, const rill_config *config, const char *const *sched_names)
+{
+	for (char **variable = environ; variable && *variable; variable++)
+		warn_if_unknown(*variable);
+	memset(settings, 0, sizeof *settings);
+	for (size_t i = 0; i < COUNT_OF(table); i++) {
+		struct slot slot = { &table[i], (char *)settings + table[i].offset, sched_names };
+		store_default(slot);
+		int found = config ? read_config(slot, config) : 0;
+		settings->source[i] = "config";
+		if (!found) {
+			found = read_environment(slot);
+			settings->source[i] = found ? "environment" : "default";
+		}
+		if (found < 0)
+			return found;
+	}
+	settings_freeze(settings);
+	return 0;
+}
+
+static void write_value(enum setting_type type, const void *value, char text[SETTING_TEXT_SIZE])
+{
+	if (type == COUNT && *(const int *)value != SETTING_AUTO)
+		snprintf(text, SETTING_TEXT_SIZE, "%d", *(const int *)value);
+	else if (type == SWITCH)
+		snprintf(text, SETTING_TEXT_SIZE, "%s", *(const bool *)value ? "on" : "off");
+	else if (type == SIZE && *(const size_t *)value)
+		snprintf(text, SETTING_TEXT_SIZE, "%s", size_text(*(const size_t *)value).text);
+	else if (type == DURATION)
+		snprintf(text, SETTING_TEXT_SIZE, "%s", duration_text(*(const double *)value).text);
+	else if (type == POLICY)
+		memcpy(text, value, SETTING_TEXT_SIZE);
+	else
+		snprintf(text, SETTING_TEXT_SIZE, "auto");
+}
+
+void settings_freeze(struct settings *settings)
+{
+	for (size_t i = 0; i < COUNT_OF(table); i++)
+		write_value(table[i].type, (const char *)settings + table[i].offset, settings->text[i]);
+}
+
+int settings_count(void)
+{
+	return (int)COUNT_OF(table);
+}
+
+void settings_describe(const struct settings *settings, int index, rill_setting_info *info)
+{
+	*info = (rill_setting_info){
+		.name = table[index].name,
+		.value = settings->text[index],
+		.source = settings->source[index],
+		.help = table[index].help,
+	};
+}
