@@ -252,6 +252,13 @@ static int read_config(struct slot slot, const rill_config *config)
 
 /* ---- Unknown names ---- */
 
+/* A name with a part left out, such as RILL_SPLIT, is nearer than its count of missing letters says. */
+static unsigned name_distance(const struct word *typed, const struct word *known)
+{
+	unsigned distance = word_distance(typed, known);
+	return distance > 1 && strstr(known->text, typed->text + strlen("rill")) ? 1 : distance;
+}
+
 /* NULL if `name` is a setting's. */
 static const char *nearest_name(const char *name)
 {
@@ -264,7 +271,7 @@ static const char *nearest_name(const char *name)
 			return NULL;
 		struct word known;
 		parse_word(table[i].name, &known);
-		unsigned distance = word_distance(&typed, &known);
+		unsigned distance = name_distance(&typed, &known);
 		if (!nearest || distance < least) {
 			nearest = table[i].name;
 			least = distance;

@@ -266,8 +266,8 @@ bool parse_size(const char *text, size_t *bytes)
 	long double amount;
 	if (!parse_quantity(text, false, units, &amount) || amount > (long double)SIZE_MAX)
 		return false;
-	/* A fraction of a byte is a forgotten unit, and must not pass for zero. */
-	if (amount > 0 && amount < 1)
+	/* A fraction of a few bytes, as in "1.5", is a forgotten unit. */
+	if (amount < 64 && amount != (long double)(size_t)amount)
 		return false;
 	*bytes = (size_t)amount;
 	return true;
