@@ -20,7 +20,7 @@ dist_check_SCRIPTS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = src/rill.map
+EXTRA_DIST = quickstart src/rill.map
 
 # ---- The library ----
 
