@@ -25,7 +25,7 @@ RILL_FIND_LIBRARY([HWLOC], [hwloc >= 2.0], [-lhwloc], [hwloc.h], [hwloc_topology
 AS_IF([test "$have_HWLOC" = no],
       [AC_MSG_ERROR([hwloc 2 is required: install libhwloc-dev or hwloc-devel, or set HWLOC_CFLAGS and HWLOC_LIBS])])
 
-RILL_FIND_LIBRARY([CHECK], [check >= 0.13], [-lcheck -lm], [check.h], [srunner_create])
+RILL_FIND_LIBRARY([CHECK], [check >= 0.13], [-lcheck -lm], [check.h], [srunner_run_all])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_CHECK" = yes])
 
 RILL_FIND_LIBRARY([BLAS], [openblas lapacke], [-llapacke -lopenblas], [cblas.h lapacke.h],
@@ -48,12 +48,13 @@ RILL_ENABLE_SANITIZER
 AC_CONFIG_FILES([Makefile src/rill.pc drivers/cuda/cublas/rill-cublas.pc])
 AC_OUTPUT
 
-AC_MSG_NOTICE([rill $PACKAGE_VERSION
-
+dnl Shown under --quiet too.
+cat <<EOF
+rill $PACKAGE_VERSION will be built with:
   CUDA                   $cuda_summary
   cuBLAS and cuSOLVER    $have_CUBLAS
   OpenBLAS and LAPACKE   $have_BLAS
   OpenMP                 $have_OPENMP
   Check                  $have_CHECK
   Sanitizer              $enable_sanitizer
-])
+EOF
