@@ -1,0 +1,20 @@
+/* Monotonic time, in nanoseconds. */
+#ifndef RILL_BASE_CLOCK_H
+#define RILL_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+#define FOREVER UINT64_MAX
+
+static inline uint64_t clock_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+#endif
