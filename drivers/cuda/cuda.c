@@ -1,0 +1,288 @@
+/* NVIDIA GPUs, through the CUDA runtime. */
+#include "base/error.h"
+#include "device/driver.h"
+#include <cuda_runtime_api.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Codelets' libraries and kernels need device memory too: rill leaves them this share, up to a cap. */
+enum { SHARE_LEFT_FREE = 10 };
+#define MOST_LEFT_FREE ((size_t)2 << 30)
+
+/* Also clears the thread's last error, so that no codelet is blamed for it. */
+static int check(cudaError_t error, const char *what)
+{
+	if (likely(error == cudaSuccess))
+		return 0;
+	cudaGetLastError();
+	return rill_fail(error == cudaErrorMemoryAllocation ? -ENOMEM : -EIO, "%s: %s (%s)", what,
+			 cudaGetErrorString(error), cudaGetErrorName(error));
+}
+
+#define CALL(function, ...) check(function(__VA_ARGS__), #function)
+
+/* For a call whose failure leaves nothing to be done. */
+static void ignore(cudaError_t error)
+{
+	if (error != cudaSuccess)
+		cudaGetLastError();
+}
+
+/* The current device belongs to the calling thread, which may be the program's: leave() puts it back. */
+struct visit {
+	int ordinal, previous;
+};
+
+static int enter(struct visit *visit, int ordinal)
+{
+	*visit = (struct visit){ ordinal, ordinal };
+	int status = CALL(cudaGetDevice, &visit->previous);
+	return status || visit->previous == ordinal ? status : CALL(cudaSetDevice, ordinal);
+}
+
+static void leave(const struct visit *visit)
+{
+	if (visit->previous != visit->ordinal)
+		ignore(cudaSetDevice(visit->previous));
+}
+
+#define CALL_ON(ordinal, status, ...)                                                                        \
+	do {                                                                                                 \
+		struct visit visit;                                                                          \
+		(status) = enter(&visit, ordinal);                                                           \
+		if (!(status))                                                                               \
+			(status) = CALL(__VA_ARGS__);                                                        \
+		leave(&visit);                                                                               \
+	} while (0)
+
+static int describe(int ordinal, struct device_info *device)
+{
+	struct cudaDeviceProp properties;
+	size_t free_bytes = 0, total_bytes = 0;
+	int status = CALL(cudaGetDeviceProperties, &properties, ordinal);
+	if (!status)
+		CALL_ON(ordinal, status, cudaMemGetInfo, &free_bytes, &total_bytes);
+	if (status)
+		return status;
+	size_t left_free = free_bytes / SHARE_LEFT_FREE;
+	*device = (struct device_info){
+		.ordinal = ordinal,
+		.capacity = free_bytes - (left_free < MOST_LEFT_FREE ? left_free : MOST_LEFT_FREE),
+	};
+	snprintf(device->model, sizeof device->model, "%s", properties.name);
+	ignore(cudaDeviceGetPCIBusId(device->pci_address, sizeof device->pci_address, ordinal));
+	return 0;
+}
+
+static int count_gpus(void)
+{
+	/* By default all streams share 8 hardware queues, and one that waits holds up its queue's others.
+	 * CUDA reads this once, as it starts. */
+	setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+	int count = 0;
+	cudaError_t error = cudaGetDeviceCount(&count);
+	if (!check(error, "cudaGetDeviceCount"))
+		return count;
+	if (error != cudaErrorNoDevice && error != cudaErrorInsufficientDriver)
+		warning("running without CUDA: %s", rill_last_error());
+	return 0;
+}
+
+static int discover(const struct settings *settings, struct device_info *devices, int room)
+{
+	if (settings->ncuda != SETTING_AUTO && settings->ncuda < room)
+		room = settings->ncuda;
+	int gpus = room ? count_gpus() : 0, count = 0;
+	for (int ordinal = 0; ordinal < gpus && count < room; ordinal++) {
+		struct device_info gpu;
+		if (describe(ordinal, &gpu)) {
+			warning("leaving out GPU %d: %s", ordinal, rill_last_error());
+			continue;
+		}
+		gpu.capacity /= (size_t)settings->cuda_split;
+		for (int part = 0; part < settings->cuda_split && count < room; part++)
+			devices[count++] = gpu;
+	}
+	return count;
+}
+
+static bool connect_peer(int ordinal, int peer_ordinal)
+{
+	int possible = 0;
+	struct visit visit;
+	if (CALL(cudaDeviceCanAccessPeer, &possible, ordinal, peer_ordinal) || !possible ||
+	    enter(&visit, ordinal))
+		return false;
+	cudaError_t error = cudaDeviceEnablePeerAccess(peer_ordinal, 0);
+	ignore(error);
+	leave(&visit);
+	return error == cudaSuccess || error == cudaErrorPeerAccessAlreadyEnabled;
+}
+
+static int attach(int ordinal)
+{
+	return CALL(cudaSetDevice, ordinal);
+}
+
+static int call_codelet(rill_function function, const rill_call *call, int ordinal)
+{
+	/* An earlier codelet or callback may have left an error behind, or another device current. */
+	cudaGetLastError();
+	struct visit visit;
+	int status = enter(&visit, ordinal);
+	if (!status)
+		status = function(call);
+	cudaError_t error = cudaGetLastError();
+	return status || error == cudaErrorNotReady ? status
+						    : check(error, "a CUDA call in the codelet failed");
+}
+
+static int allocate(int ordinal, size_t size, void **ptr)
+{
+	int status;
+	CALL_ON(ordinal, status, cudaMalloc, ptr, size);
+	return status;
+}
+
+static void release(int ordinal, void *ptr)
+{
+	int status;
+	CALL_ON(ordinal, status, cudaFree, ptr);
+}
+
+static int allocate_pinned(int ordinal, size_t size, void **ptr)
+{
+	/* CUDA packs small allocations into one page, and keeps whole pages aligned. */
+	enum { PAGE = 4096 };
+	size_t rounded = size < SIZE_MAX - PAGE ? (size + PAGE - 1) / PAGE * PAGE : size;
+	int status;
+	CALL_ON(ordinal, status, cudaHostAlloc, ptr, rounded, cudaHostAllocPortable);
+	return status;
+}
+
+static void release_pinned(int ordinal, void *ptr)
+{
+	int status;
+	CALL_ON(ordinal, status, cudaFreeHost, ptr);
+}
+
+static bool is_pinned(const void *ptr)
+{
+	struct cudaPointerAttributes attributes;
+	return !CALL(cudaPointerGetAttributes, &attributes, ptr) && attributes.type == cudaMemoryTypeHost;
+}
+
+static bool owns(int ordinal, const void *ptr)
+{
+	struct cudaPointerAttributes attributes;
+	return !CALL(cudaPointerGetAttributes, &attributes, ptr) && attributes.type != cudaMemoryTypeHost &&
+	       attributes.type != cudaMemoryTypeUnregistered && attributes.device == ordinal;
+}
+
+static int create_stream(int ordinal, void **stream)
+{
+	cudaStream_t made = NULL;
+	int status;
+	CALL_ON(ordinal, status, cudaStreamCreateWithFlags, &made, cudaStreamNonBlocking);
+	*stream = made;
+	return status;
+}
+
+static void destroy_stream(void *stream)
+{
+	ignore(cudaStreamDestroy(stream));
+}
+
+static int synchronize_stream(void *stream)
+{
+	return CALL(cudaStreamSynchronize, stream);
+}
+
+static int wait_in_stream(void *stream, void *event)
+{
+	return CALL(cudaStreamWaitEvent, stream, event, 0);
+}
+
+static enum cudaMemcpyKind kind_of(const struct copy *copy)
+{
+	if (copy->direction == DIRECTION_PEER)
+		return cudaMemcpyDefault;
+	return copy->direction == DIRECTION_IN ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+}
+
+static int copy_row(void *stream, const struct copy *copy, size_t row)
+{
+	char *to = copy->to + row * copy->to_pitch;
+	const char *from = copy->from + row * copy->from_pitch;
+	if (copy->direction == DIRECTION_PEER)
+		return CALL(cudaMemcpyPeerAsync, to, copy->to_ordinal, from, copy->from_ordinal, copy->width,
+			    stream);
+	return CALL(cudaMemcpyAsync, to, from, copy->width, kind_of(copy), stream);
+}
+
+static int copy_rows(void *stream, const struct copy *copy)
+{
+	/* A device's largest pitch is INT_MAX. */
+	if (copy->rows > 1 && copy->to_pitch <= INT_MAX && copy->from_pitch <= INT_MAX)
+		return CALL(cudaMemcpy2DAsync, copy->to, copy->to_pitch, copy->from, copy->from_pitch,
+			    copy->width, copy->rows, kind_of(copy), stream);
+	int status = 0;
+	for (size_t row = 0; !status && row < copy->rows; row++)
+		status = copy_row(stream, copy, row);
+	return status;
+}
+
+static int create_event(int ordinal, void **event)
+{
+	cudaEvent_t made = NULL;
+	int status;
+	CALL_ON(ordinal, status, cudaEventCreateWithFlags, &made, cudaEventDisableTiming);
+	*event = made;
+	return status;
+}
+
+static void destroy_event(void *event)
+{
+	ignore(cudaEventDestroy(event));
+}
+
+static int record_event(void *event, void *stream)
+{
+	return CALL(cudaEventRecord, event, stream);
+}
+
+static int query_event(void *event, bool *passed)
+{
+	cudaError_t error = cudaEventQuery(event);
+	*passed = error == cudaSuccess;
+	return error == cudaErrorNotReady ? 0 : check(error, "cudaEventQuery");
+}
+
+static int synchronize_event(void *event)
+{
+	return CALL(cudaEventSynchronize, event);
+}
+
+const struct driver cuda_driver = {
+	.name = "cuda",
+	.kind = RILL_CUDA,
+	.discover = discover,
+	.connect = connect_peer,
+	.attach = attach,
+	.call = call_codelet,
+	.memory = { allocate, release },
+	.pinned = { allocate_pinned, release_pinned },
+	.is_pinned = is_pinned,
+	.owns = owns,
+	.stream_create = create_stream,
+	.stream_destroy = destroy_stream,
+	.stream_synchronize = synchronize_stream,
+	.stream_wait = wait_in_stream,
+	.copy = copy_rows,
+	.event_create = create_event,
+	.event_destroy = destroy_event,
+	.event_record = record_event,
+	.event_query = query_event,
+	.event_synchronize = synchronize_event,
+};

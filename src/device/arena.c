@@ -1,0 +1,193 @@
+#include "device/arena.h"
+
+#include "device/port.h"
+#include <stdlib.h>
+
+enum { LARGEST_GROWTH = 1 << 30, QUICK_LOOKS = 8 };
+
+static unsigned size_class(size_t size)
+{
+	return 63 - (unsigned)__builtin_clzll(size);
+}
+
+static void list_as_free(struct arena *arena, struct block *block)
+{
+	block->free = true;
+	block->link_to = &arena->free_blocks[size_class(block->size)];
+	block->next_free = *block->link_to;
+	if (block->next_free)
+		block->next_free->link_to = &block->next_free;
+	*block->link_to = block;
+}
+
+static void unlist(struct block *block)
+{
+	block->free = false;
+	*block->link_to = block->next_free;
+	if (block->next_free)
+		block->next_free->link_to = block->link_to;
+}
+
+static void destroy_block(struct block *block)
+{
+	fence_set_destroy(&block->fences);
+	free(block);
+}
+
+static bool is_whole_slab(const struct block *block)
+{
+	return !block->before && !block->after;
+}
+
+static void release_slab(struct arena *arena, struct block *block)
+{
+	arena->plan.allocator->release(arena->plan.ordinal, block->ptr);
+	arena->reserved -= block->size;
+	destroy_block(block);
+}
+
+static void release_empty_slabs(struct arena *arena, bool wait)
+{
+	for (size_t i = 0; i < SIZE_CLASSES; i++)
+		for (struct block *block = arena->free_blocks[i], *next; block; block = next) {
+			next = block->next_free;
+			if (!is_whole_slab(block))
+				continue;
+			if (wait)
+				fence_set_block(&block->fences);
+			unlist(block);
+			release_slab(arena, block);
+		}
+}
+
+void arena_init(struct arena *arena, struct arena_plan plan)
+{
+	*arena = (struct arena){ .plan = plan, .next_slab = plan.first_slab };
+	pthread_mutex_init(&arena->lock, NULL);
+}
+
+void arena_destroy(struct arena *arena)
+{
+	release_empty_slabs(arena, false);
+	pthread_mutex_destroy(&arena->lock);
+}
+
+void arena_regroup(struct arena *arena, size_t bytes)
+{
+	lock_after_flush(&arena->lock);
+	arena->next_slab = bytes > arena->reserved ? bytes : arena->reserved;
+	release_empty_slabs(arena, true);
+	pthread_mutex_unlock(&arena->lock);
+}
+
+static struct block *first_fit(struct block *list, size_t size, size_t looks)
+{
+	for (; list && looks; list = list->next_free, looks--)
+		if (list->size >= size)
+			return list;
+	return NULL;
+}
+
+static struct block *find_free(struct arena *arena, size_t size)
+{
+	unsigned own_class = size_class(size);
+	struct block *block = first_fit(arena->free_blocks[own_class], size, QUICK_LOOKS);
+	for (unsigned i = own_class + 1; !block && i < SIZE_CLASSES; i++)
+		block = arena->free_blocks[i];
+	if (!block)
+		block = first_fit(arena->free_blocks[own_class], size, SIZE_MAX);
+	if (block)
+		unlist(block);
+	return block;
+}
+
+/* Another process may have taken the memory that the capacity promised, so a refusal is met by asking for
+ * less. */
+static struct block *add_slab(struct arena *arena, size_t size)
+{
+	size_t room = arena->plan.capacity - arena->reserved;
+	struct block *block = size <= room ? calloc(1, sizeof *block) : NULL;
+	if (!block)
+		return NULL;
+	port_flush(this_port);
+	size_t wanted = (arena->next_slab + size - 1) / size * size;
+	for (block->size = wanted < room ? wanted : room;; block->size = block->size / size / 2 * size) {
+		if (block->size < size) {
+			free(block);
+			return NULL;
+		}
+		void *memory;
+		if (!arena->plan.allocator->allocate(arena->plan.ordinal, block->size, &memory)) {
+			block->ptr = memory;
+			break;
+		}
+	}
+	arena->reserved += block->size;
+	arena->next_slab = arena->next_slab < LARGEST_GROWTH / 2 ? 2 * arena->next_slab : LARGEST_GROWTH;
+	return block;
+}
+
+/* Without memory for the record, the block just stays larger than was asked. */
+static void trim(struct arena *arena, struct block *block, size_t size)
+{
+	struct block *rest = block->size > size ? calloc(1, sizeof *rest) : NULL;
+	if (!rest)
+		return;
+	rest->ptr = block->ptr + size;
+	rest->size = block->size - size;
+	fence_set_merge(&rest->fences, &block->fences);
+	rest->before = block;
+	rest->after = block->after;
+	if (rest->after)
+		rest->after->before = rest;
+	block->after = rest;
+	block->size = size;
+	list_as_free(arena, rest);
+}
+
+struct block *arena_take(struct arena *arena, size_t bytes)
+{
+	size_t size = block_footprint(bytes);
+	lock_after_flush(&arena->lock);
+	struct block *block = find_free(arena, size);
+	if (!block)
+		block = add_slab(arena, size);
+	if (block) {
+		trim(arena, block, size);
+		counter_add(&arena->used, block->size);
+	}
+	pthread_mutex_unlock(&arena->lock);
+	return block;
+}
+
+static void absorb_next(struct block *block)
+{
+	struct block *next = block->after;
+	block->size += next->size;
+	fence_set_merge(&block->fences, &next->fences);
+	block->after = next->after;
+	if (block->after)
+		block->after->before = block;
+	destroy_block(next);
+}
+
+void arena_give(struct arena *arena, struct block *block)
+{
+	lock_after_flush(&arena->lock);
+	counter_add(&arena->used, -block->size);
+	if (block->after && block->after->free) {
+		unlist(block->after);
+		absorb_next(block);
+	}
+	if (block->before && block->before->free) {
+		block = block->before;
+		unlist(block);
+		absorb_next(block);
+	}
+	bool surplus = arena->reserved - load_relaxed(&arena->used) > arena->plan.spare_limit;
+	if (surplus && is_whole_slab(block) && !fence_set_pending(&block->fences, NULL).stream)
+		release_slab(arena, block);
+	else
+		list_as_free(arena, block);
+	pthread_mutex_unlock(&arena->lock);
+}

@@ -1,0 +1,57 @@
+/* Blocks carved from large slabs, because a device's own allocator is slow and may synchronise it. */
+#ifndef RILL_DEVICE_ARENA_H
+#define RILL_DEVICE_ARENA_H
+
+#include "device/fence_set.h"
+#include <pthread.h>
+
+enum { BLOCK_ALIGNMENT = 256, SIZE_CLASSES = 64 };
+
+struct block {
+	char *ptr;
+	size_t size;
+	/* Work that may still touch the memory, left by earlier tenants. The holder orders its first
+	 * write after it, and adds its own work before giving the block back. */
+	struct fence_set fences;
+
+	/* The arena's. */
+	bool free;
+	struct block *before, *after;       /* the neighbours within the slab */
+	struct block *next_free, **link_to; /* in its size class */
+};
+
+struct arena_plan {
+	const struct allocator *allocator;
+	int ordinal;
+	size_t capacity;
+	size_t first_slab;
+	size_t spare_limit; /* empty slabs are released while more than this is unused */
+};
+
+struct arena {
+	struct arena_plan plan;
+	_Atomic size_t used;
+
+	pthread_mutex_t lock;
+	size_t reserved, next_slab;
+	struct block *free_blocks[SIZE_CLASSES]; /* by the size's highest bit */
+};
+
+static inline size_t block_footprint(size_t bytes)
+{
+	return (bytes + BLOCK_ALIGNMENT - 1) & ~(size_t)(BLOCK_ALIGNMENT - 1);
+}
+
+void arena_init(struct arena *arena, struct arena_plan plan);
+
+/* Every block has been given back, and no work is in flight. */
+void arena_destroy(struct arena *arena);
+
+/* NULL if there is no room. `bytes` is not 0. */
+struct block *arena_take(struct arena *arena, size_t bytes);
+void arena_give(struct arena *arena, struct block *block);
+
+/* Waits for the empty slabs' fences and releases them, so that one slab of `bytes` can replace them. */
+void arena_regroup(struct arena *arena, size_t bytes);
+
+#endif

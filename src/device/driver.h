@@ -1,0 +1,75 @@
+/* What the core needs from a kind of device.
+ *
+ * A call that returns int gives 0, or an error code with this thread's message set. Every call may come
+ * from any thread, and leaves the vendor's per-thread state as it found it. Streams and events are the
+ * vendor's own handles. */
+#ifndef RILL_DEVICE_DRIVER_H
+#define RILL_DEVICE_DRIVER_H
+
+#include "base/settings.h"
+#include <rill.h>
+#include <stdbool.h>
+
+struct device_info {
+	int ordinal;
+	size_t capacity;
+	char model[256];
+	char pci_address[32];
+};
+
+enum direction { DIRECTION_IN, DIRECTION_OUT, DIRECTION_PEER, DIRECTION_COUNT };
+
+/* `rows` runs of `width` bytes, each a pitch after the one before. */
+struct copy {
+	enum direction direction;
+	int to_ordinal, from_ordinal;
+	char *to;
+	const char *from;
+	size_t width, rows;
+	size_t to_pitch, from_pitch;
+};
+
+struct allocator {
+	/* The memory is aligned to 256 bytes at least. */
+	int (*allocate)(int ordinal, size_t size, void **ptr);
+	void (*release)(int ordinal, void *ptr);
+};
+
+struct driver {
+	const char *name;
+	rill_kind kind;
+
+	/* Readies up to `room` devices, as the settings ask, and returns how many. Having none is no error.
+	 */
+	int (*discover)(const struct settings *settings, struct device_info *devices, int room);
+	/* Lets a device reach a peer's memory, and returns whether it can. */
+	bool (*connect)(int ordinal, int peer_ordinal);
+	/* Makes the device the one that this thread's codelets use. */
+	int (*attach)(int ordinal);
+	/* Calls a codelet, and fails it if its launches failed. */
+	int (*call)(rill_function function, const rill_call *call, int ordinal);
+
+	struct allocator memory;
+	struct allocator pinned; /* host memory that every device copies at full speed; page-aligned */
+	bool (*is_pinned)(const void *ptr);
+	/* Whether `ptr` lies in the device's memory. */
+	bool (*owns)(int ordinal, const void *ptr);
+
+	int (*stream_create)(int ordinal, void **stream);
+	void (*stream_destroy)(void *stream);
+	int (*stream_synchronize)(void *stream);
+	int (*stream_wait)(void *stream, void *event);
+	int (*copy)(void *stream, const struct copy *copy);
+
+	int (*event_create)(int ordinal, void **event);
+	void (*event_destroy)(void *event);
+	int (*event_record)(void *event, void *stream);
+	int (*event_query)(void *event, bool *passed);
+	int (*event_synchronize)(void *event);
+};
+
+/* Defined in drivers/. The list holds the drivers of this build, and ends with NULL. */
+extern const struct driver *const device_drivers[];
+extern const struct allocator pageable_memory;
+
+#endif

@@ -1,0 +1,94 @@
+#include "device/node.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { FIRST_HOST_SLAB = 2 << 20, FIRST_DEVICE_SLAB = 32 << 20, SPARE_HOST_MEMORY = 1 << 30 };
+
+struct node nodes[MAX_NODES];
+int node_count;
+
+static bool gpu_direct;
+
+static void add_devices(const struct driver *driver, const struct settings *settings)
+{
+	struct device_info found[MAX_DEVICES];
+	int count = driver->discover(settings, found, MAX_NODES - node_count);
+	for (int i = 0; i < count; i++) {
+		struct node *node = &nodes[node_count];
+		*node = (struct node){
+			.index = node_count, .kind = driver->kind, .driver = driver, .device = found[i]
+		};
+		node_count++;
+		snprintf(node->name, sizeof node->name, "%s%d", driver->name, i);
+		size_t capacity = found[i].capacity;
+		if (settings->device_limit && settings->device_limit < capacity)
+			capacity = settings->device_limit;
+		arena_init(&node->arena,
+			   (struct arena_plan){ .allocator = &driver->memory,
+						.ordinal = found[i].ordinal,
+						.capacity = capacity / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT,
+						.first_slab = FIRST_DEVICE_SLAB,
+						.spare_limit = SIZE_MAX });
+	}
+}
+
+static void connect_to_peers(struct node *node)
+{
+	for (int i = 1; i < node_count; i++)
+		if (nodes[i].driver == node->driver && nodes[i].device.ordinal != node->device.ordinal &&
+		    node->driver->connect(node->device.ordinal, nodes[i].device.ordinal))
+			node->reachable |= node_bit(i);
+}
+
+void nodes_open(const struct settings *settings)
+{
+	gpu_direct = settings->gpu_direct;
+	nodes[RILL_HOST] = (struct node){ .kind = RILL_CPU, .name = "host" };
+	nodes[RILL_HOST].device.capacity = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	node_count = 1;
+	for (const struct driver *const *driver = device_drivers; *driver; driver++)
+		add_devices(*driver, settings);
+	for (int i = 1; gpu_direct && i < node_count; i++)
+		connect_to_peers(&nodes[i]);
+	arena_init(&nodes[RILL_HOST].arena, (struct arena_plan){ .allocator = host_allocator(),
+								 .ordinal = nodes[1].device.ordinal,
+								 .capacity = PTRDIFF_MAX,
+								 .first_slab = FIRST_HOST_SLAB,
+								 .spare_limit = SPARE_HOST_MEMORY });
+}
+
+void nodes_close(void)
+{
+	for (int i = 0; i < node_count; i++) {
+		arena_destroy(&nodes[i].arena);
+		failure_drop(load_relaxed(&nodes[i].loss));
+	}
+	node_count = 0;
+}
+
+rill_route node_route(int from, int to)
+{
+	if (from == to)
+		return RILL_ROUTE_NONE;
+	if (from == RILL_HOST)
+		return RILL_ROUTE_IN;
+	if (to == RILL_HOST)
+		return RILL_ROUTE_OUT;
+	if (!gpu_direct || nodes[from].driver != nodes[to].driver)
+		return RILL_ROUTE_HOST_STAGE;
+	return nodes[to].reachable & node_bit(from) ? RILL_ROUTE_PEER : RILL_ROUTE_PEER_COPY;
+}
+
+const struct allocator *host_allocator(void)
+{
+	return node_count > 1 ? &nodes[1].driver->pinned : &pageable_memory;
+}
+
+void node_lose(struct node *node, int status)
+{
+	struct failure *none = NULL;
+	struct failure *loss = failure_capture(error_add_context(status, "%s has failed", node->name));
+	if (!atomic_compare_exchange_strong(&node->loss, &none, loss))
+		failure_drop(loss);
+}

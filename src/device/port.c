@@ -1,0 +1,124 @@
+#include "device/port.h"
+
+#include "base/error.h"
+#include "device/node.h"
+#include <stdlib.h>
+
+FAST_THREAD_LOCAL struct port *this_port;
+
+static int add_stream(struct port *port, struct node *node, struct stream **stream)
+{
+	int status = stream_create(port, node, stream);
+	if (status)
+		return status;
+	(*stream)->next = port->streams;
+	port->streams = *stream;
+	counter_add(&port->counters.streams, 1);
+	return 0;
+}
+
+int port_create(struct node *node, struct parker *parker, struct port **port)
+{
+	struct port *made = calloc(1, sizeof *made);
+	if (!made)
+		return rill_fail(-ENOMEM, "out of memory for a worker");
+	made->node = node;
+	made->parker = parker;
+	pthread_mutex_init(&made->reserving, NULL);
+	made->transfer = calloc((size_t)node_count, sizeof *made->transfer);
+	int status = made->transfer ? add_stream(made, node, &made->compute)
+				    : rill_fail(-ENOMEM, "out of memory for a worker");
+	if (status) {
+		port_destroy(made);
+		return status;
+	}
+	made->sibling = node->ports;
+	node->ports = made;
+	*port = made;
+	return 0;
+}
+
+void port_destroy(struct port *port)
+{
+	for (struct stream *stream = port->streams, *next; stream; stream = next) {
+		next = stream->next;
+		stream_destroy(stream);
+	}
+	pthread_mutex_destroy(&port->reserving);
+	free(port->transfer);
+	free(port);
+}
+
+void port_attach(struct port *port)
+{
+	this_port = port;
+	int status = port->node->driver->attach(port->node->device.ordinal);
+	if (status)
+		node_lose(port->node, status);
+}
+
+int port_transfer_stream(struct port *port, struct node *device, enum direction direction,
+			 struct stream **stream)
+{
+	struct stream **slot = &port->transfer[device->index][direction];
+	int status = *slot ? 0 : add_stream(port, direction == DIRECTION_PEER ? port->node : device, slot);
+	*stream = *slot;
+	return status;
+}
+
+void port_flush(struct port *port)
+{
+	for (struct stream *stream = port ? port->streams : NULL; stream; stream = stream->next)
+		stream_flush(stream);
+}
+
+void port_ask_to_flush(struct port *port)
+{
+	store_release(&port->flush_wanted, true);
+}
+
+void port_forward(struct fence_waiter *waiter)
+{
+	struct port *port = waiter->fence.stream->owner;
+	struct fence_waiter *head = load_relaxed(&port->inbox);
+	do
+		waiter->next = head;
+	while (!atomic_compare_exchange_weak(&port->inbox, &head, waiter));
+	parker_wake(port->parker);
+}
+
+void port_serve(struct port *port)
+{
+	if (unlikely(load_relaxed(&port->flush_wanted)) && atomic_exchange(&port->flush_wanted, false))
+		port_flush(port);
+	if (likely(!load_relaxed(&port->inbox)))
+		return;
+	port_flush(port);
+	for (struct fence_waiter *waiter = atomic_exchange(&port->inbox, NULL), *next; waiter;
+	     waiter = next) {
+		next = waiter->next;
+		stream_add_waiter(waiter->fence.stream, waiter);
+	}
+}
+
+void port_poll(struct port *port)
+{
+	for (struct stream *stream = port->streams; stream; stream = stream->next)
+		stream_poll(stream);
+}
+
+struct fence_waiter *port_take_passed(struct port *port)
+{
+	struct fence_waiter *waiter = port->passed.first;
+	if (waiter)
+		port->passed.first = waiter->next;
+	return waiter;
+}
+
+bool port_is_busy(const struct port *port)
+{
+	for (const struct stream *stream = port->streams; stream; stream = stream->next)
+		if (stream->open || stream_depth(stream))
+			return true;
+	return port->passed.first;
+}

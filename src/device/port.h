@@ -1,0 +1,83 @@
+/* One worker's access to the devices: its compute stream, and its own in, out and peer streams for each
+ * device. No other thread enqueues on them, records on them or polls them. */
+#ifndef RILL_DEVICE_PORT_H
+#define RILL_DEVICE_PORT_H
+
+#include "base/park.h"
+#include "device/stream.h"
+#include <pthread.h>
+
+struct traffic {
+	_Atomic uint64_t copies, bytes;
+};
+
+/* Written by the owner, read by all. */
+struct port_counters {
+	_Atomic uint64_t streams, events, stream_waits, evictions;
+	struct traffic in, out, peer, staged;
+};
+
+struct port {
+	/* Fixed. */
+	struct node *node;
+	struct parker *parker;
+	struct stream *compute;
+	struct port *sibling; /* the next port of the same node */
+
+	/* Owner only. */
+	struct stream *streams;                      /* all of them */
+	struct stream *(*transfer)[DIRECTION_COUNT]; /* by node; each made at first use */
+	struct waiter_list passed;
+	struct port_counters counters;
+
+	/* Held by the owner while it holds blocks of its node; see data/eviction.h. */
+	pthread_mutex_t reserving;
+
+	/* Set by other threads. */
+	_Atomic(struct fence_waiter *) inbox;
+	_Atomic bool flush_wanted;
+};
+
+/* NULL on a thread that drives no device. */
+extern FAST_THREAD_LOCAL struct port *this_port;
+
+/* Runs before the owner starts, and port_destroy() after every worker has stopped. */
+int port_create(struct node *node, struct parker *parker, struct port **port);
+void port_destroy(struct port *port);
+
+/* Makes the calling thread the owner. */
+void port_attach(struct port *port);
+
+/* The stream for copies into or out of `device`, or from it to the port's own device. */
+int port_transfer_stream(struct port *port, struct node *device, enum direction direction,
+			 struct stream **stream);
+
+/* Records every open marker. The owner does so before anything that may take long, since other threads
+ * may be waiting for one. NULL does nothing. */
+void port_flush(struct port *port);
+
+/* Any thread. */
+void port_ask_to_flush(struct port *port);
+
+/* Any thread. Hands the waiter to the owner of its fence, who will find it in port_take_passed(). */
+void port_forward(struct fence_waiter *waiter);
+
+/* Does what other threads have asked for. It costs two loads when they have asked for nothing. */
+void port_serve(struct port *port);
+
+void port_poll(struct port *port);
+struct fence_waiter *port_take_passed(struct port *port);
+
+/* Whether any of the port's work is still to be seen complete. */
+bool port_is_busy(const struct port *port);
+
+/* How every thread takes a lock whose holder may wait for a marker. */
+static inline void lock_after_flush(pthread_mutex_t *mutex)
+{
+	if (pthread_mutex_trylock(mutex)) {
+		port_flush(this_port);
+		pthread_mutex_lock(mutex);
+	}
+}
+
+#endif

@@ -1,0 +1,222 @@
+#include "device/stream.h"
+
+#include "base/error.h"
+#include "device/node.h"
+#include "device/port.h"
+#include <stdlib.h>
+
+#define NOT_LOST UINT64_MAX
+
+static _Atomic unsigned next_id;
+
+int stream_create(struct port *owner, struct node *node, struct stream **stream)
+{
+	struct stream *made = calloc(1, sizeof *made);
+	if (!made)
+		return rill_fail(-ENOMEM, "out of memory for a stream");
+	int status = node->driver->stream_create(node->device.ordinal, &made->handle);
+	if (status) {
+		free(made);
+		return error_add_context(status, "%s", node->name);
+	}
+	made->owner = owner;
+	made->node = node;
+	made->id = atomic_fetch_add(&next_id, 1);
+	atomic_init(&made->lost_from, NOT_LOST);
+	*stream = made;
+	return 0;
+}
+
+void stream_destroy(struct stream *stream)
+{
+	const struct driver *driver = stream->node->driver;
+	for (size_t i = 0; i < MARKER_RING; i++)
+		if (load_relaxed(&stream->events[i]))
+			driver->event_destroy(load_relaxed(&stream->events[i]));
+	driver->stream_destroy(stream->handle);
+	free(stream);
+}
+
+/* Events are reused. A thread that is slow to use one may therefore meet a later marker of the same
+ * stream, which is safe: that comes after the one it wanted, and its work is enqueued already. */
+static _Atomic(void *) *event_slot(struct stream *stream, uint64_t marker)
+{
+	return &stream->events[marker % MARKER_RING];
+}
+
+static bool is_lost(const struct stream *stream)
+{
+	return load_relaxed(&stream->lost_from) != NOT_LOST;
+}
+
+static void append_waiters(struct waiter_list *list, struct waiter_list more)
+{
+	if (!more.first)
+		return;
+	*(list->first ? &list->last->next : &list->first) = more.first;
+	list->last = more.last;
+}
+
+static void pass_waiters(struct stream *stream, uint64_t up_to)
+{
+	for (uint64_t marker = load_relaxed(&stream->completed) + 1; marker <= up_to; marker++) {
+		struct waiter_list *list = &stream->waiters[marker % MARKER_RING];
+		append_waiters(&stream->owner->passed, *list);
+		*list = (struct waiter_list){ 0 };
+	}
+}
+
+static void complete(struct stream *stream, uint64_t marker)
+{
+	pass_waiters(stream, marker);
+	store_release(&stream->completed, marker);
+}
+
+/* Any thread. A lost device fails every call, so a second try tells that from a passing fault. */
+static bool still_works(const struct stream *stream)
+{
+	int status = 0;
+	for (int try = 0; try < 2; try++) {
+		status = stream->node->driver->stream_synchronize(stream->handle);
+		if (!status)
+			return true;
+	}
+	node_lose(stream->node, status);
+	return false;
+}
+
+/* Also the way out when a call on an event fails: either the work ends well, or the device is lost. */
+static bool synchronize(struct stream *stream)
+{
+	if (!is_lost(stream) && !still_works(stream))
+		store_release(&stream->lost_from, load_relaxed(&stream->completed) + 1);
+	return !is_lost(stream);
+}
+
+void stream_drain(struct stream *stream)
+{
+	stream_flush(stream);
+	if (synchronize(stream))
+		complete(stream, load_relaxed(&stream->recorded));
+}
+
+static void make_room_for_marker(struct stream *stream)
+{
+	/* One slot stays free for the waiters of the open marker. */
+	if (stream_depth(stream) < MARKER_RING - 1)
+		return;
+	uint64_t oldest = load_relaxed(&stream->completed) + 1;
+	if (!is_lost(stream) &&
+	    stream->node->driver->event_synchronize(load_relaxed(event_slot(stream, oldest))))
+		synchronize(stream);
+	complete(stream, oldest);
+}
+
+static int record(struct stream *stream, uint64_t marker)
+{
+	const struct driver *driver = stream->node->driver;
+	void *event = load_relaxed(event_slot(stream, marker));
+	if (!event) {
+		int status = driver->event_create(stream->node->device.ordinal, &event);
+		if (status)
+			return status;
+		store_release(event_slot(stream, marker), event);
+	}
+	counter_add(&stream->owner->counters.events, 1);
+	return driver->event_record(event, stream->handle);
+}
+
+void stream_flush(struct stream *stream)
+{
+	if (!stream->open)
+		return;
+	stream->open = false;
+	make_room_for_marker(stream);
+	uint64_t marker = load_relaxed(&stream->recorded) + 1;
+	if (!is_lost(stream) && record(stream, marker) && synchronize(stream))
+		complete(stream, marker);
+	store_release(&stream->recorded, marker);
+}
+
+/* The fence's event, or NULL if there is nothing left to wait for. */
+static void *event_of(struct fence fence)
+{
+	if (fence_passed(fence))
+		return NULL;
+	struct stream *stream = fence.stream;
+	if (load_acquire(&stream->recorded) < fence.marker) {
+		if (stream->owner == this_port) {
+			stream_flush(stream);
+		} else {
+			/* The owner may be waiting here too, for a marker of ours. */
+			port_flush(this_port);
+			port_ask_to_flush(stream->owner);
+			for (unsigned turns = 0; load_acquire(&stream->recorded) < fence.marker;)
+				spin_turn(&turns);
+		}
+	}
+	return fence_passed(fence) || fence_lost(fence) ? NULL
+							: load_acquire(event_slot(stream, fence.marker));
+}
+
+void fence_block(struct fence fence)
+{
+	void *event = event_of(fence);
+	if (!event)
+		return;
+	port_flush(this_port);
+	if (fence.stream->node->driver->event_synchronize(event))
+		still_works(fence.stream);
+}
+
+void stream_wait(struct stream *stream, struct fence fence)
+{
+	if (fence.stream == stream || fence_passed(fence))
+		return;
+	struct fence *covered = &stream->covered[fence.stream->id % COVERED_SLOTS];
+	if (covered->stream == fence.stream && covered->marker >= fence.marker)
+		return;
+	void *event = event_of(fence);
+	if (!event)
+		return;
+	if (stream->node->driver->stream_wait(stream->handle, event))
+		fence_block(fence);
+	*covered = fence;
+	counter_add(&stream->owner->counters.stream_waits, 1);
+}
+
+/* The waiters go a poll ahead of the fences, so that a failed task is named while its codelet is sure to
+ * exist: a wait for its data returns as soon as the fence passes. */
+static void give_up(struct stream *stream)
+{
+	stream_flush(stream);
+	if (stream->loss_announced)
+		complete(stream, load_relaxed(&stream->recorded));
+	else
+		pass_waiters(stream, load_relaxed(&stream->recorded));
+	stream->loss_announced = true;
+}
+
+void stream_poll(struct stream *stream)
+{
+	while (stream_depth(stream) && !is_lost(stream)) {
+		uint64_t oldest = load_relaxed(&stream->completed) + 1;
+		bool passed = false;
+		if (stream->node->driver->event_query(load_relaxed(event_slot(stream, oldest)), &passed))
+			passed = synchronize(stream);
+		if (!passed)
+			break;
+		complete(stream, oldest);
+	}
+	if (unlikely(is_lost(stream)))
+		give_up(stream);
+}
+
+void stream_add_waiter(struct stream *stream, struct fence_waiter *waiter)
+{
+	waiter->next = NULL;
+	struct waiter_list *list = fence_passed(waiter->fence)
+					   ? &stream->owner->passed
+					   : &stream->waiters[waiter->fence.marker % MARKER_RING];
+	append_waiters(list, (struct waiter_list){ waiter, waiter });
+}
