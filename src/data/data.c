@@ -1,0 +1,161 @@
+#include "data/data.h"
+
+#include "base/text.h"
+#include "data/eviction.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int check_home(const rill_layout *layout)
+{
+	if (layout->node < 0 || layout->node >= node_count)
+		return rill_fail(-EINVAL, "there is no memory node %d: the nodes are 0 to %d", layout->node,
+				 node_count - 1);
+	const struct node *node = &nodes[layout->node];
+	if (layout->ptr && node->driver && !node->driver->owns(node->device.ordinal, layout->ptr))
+		return rill_fail(-EINVAL, "%p is not in the memory of node %d, %s", layout->ptr, layout->node,
+				 node->name);
+	return 0;
+}
+
+int data_init(struct data *data, const rill_layout *layout)
+{
+	int status = check_home(layout);
+	if (!status)
+		status = layout_init(&data->layout, layout);
+	if (status)
+		return status;
+	data->home = layout->ptr;
+	data->home_node = layout->ptr ? layout->node : RILL_HOST;
+	bool on_host = data_is_home(data, RILL_HOST);
+	data->host_view = layout_view(&data->layout, on_host ? data->home : NULL, on_host);
+	atomic_init(&data->attention, !on_host);
+	atomic_init(&data->valid, data->home || !data->layout.bytes ? node_bit(data->home_node) : 0);
+	atomic_init(&data->copies, NULL);
+	data->failure = NULL;
+	data->name = NULL;
+	return 0;
+}
+
+static void destroy_copies(struct copies *copies)
+{
+	fence_set_destroy(&copies->users);
+	pthread_mutex_destroy(&copies->lock);
+	free(copies);
+}
+
+void data_destroy(struct data *data)
+{
+	struct copies *copies = copies_of(data);
+	if (copies) {
+		lock_after_flush(&copies->lock);
+		for (int node = 0; node < node_count; node++)
+			replica_free(data, node);
+		data_unlock(data);
+		destroy_copies(copies);
+	}
+	failure_drop(data->failure);
+	free(data->name);
+	layout_destroy(&data->layout);
+}
+
+int data_set_name(struct data *data, const char *name)
+{
+	char *copy = strdup(name);
+	if (!copy)
+		return rill_fail(-ENOMEM, "out of memory for a name");
+	pthread_mutex_lock(&names_lock);
+	char *old = data->name;
+	data->name = copy;
+	pthread_mutex_unlock(&names_lock);
+	free(old);
+	return 0;
+}
+
+struct data_label data_label(const struct data *data)
+{
+	struct data_label label;
+	pthread_mutex_lock(&names_lock);
+	if (data->name)
+		snprintf(label.text, sizeof label.text, "data \"%.100s\"", data->name);
+	else if (data->home)
+		snprintf(label.text, sizeof label.text, "the data of %s at %p",
+			 size_text(data->layout.bytes).text, data->home);
+	else
+		snprintf(label.text, sizeof label.text, "a temporary of %s",
+			 size_text(data->layout.bytes).text);
+	pthread_mutex_unlock(&names_lock);
+	return label;
+}
+
+void data_mark_failed(struct data *data, struct failure *failure)
+{
+	struct failure *old = data->failure;
+	data->failure = failure_share(failure);
+	failure_drop(old);
+	store_release(&data->attention, true);
+}
+
+void data_clear_failure(struct data *data)
+{
+	if (unlikely(data->failure)) {
+		failure_drop(data->failure);
+		data->failure = NULL;
+	}
+}
+
+static struct copies *make_copies(struct data *data)
+{
+	struct copies *made = calloc(1, sizeof *made + (size_t)node_count * sizeof(struct replica));
+	if (!made) {
+		rill_fail(-ENOMEM, "out of memory for the replicas of %s", data_label(data).text);
+		return NULL;
+	}
+	pthread_mutex_init(&made->lock, NULL);
+	for (int node = 0; node < node_count; node++)
+		made->replicas[node].data = data;
+	made->replicas[data->home_node].ptr = data->home;
+	struct copies *found = NULL;
+	if (atomic_compare_exchange_strong(&data->copies, &found, made))
+		return made;
+	destroy_copies(made);
+	return found;
+}
+
+struct copies *data_lock(struct data *data)
+{
+	struct copies *copies = copies_of(data);
+	if (unlikely(!copies))
+		copies = make_copies(data);
+	if (copies)
+		lock_after_flush(&copies->lock);
+	return copies;
+}
+
+uint64_t data_sound_replicas(struct data *data)
+{
+	struct copies *copies = copies_of(data);
+	uint64_t valid = load_relaxed(&data->valid);
+	int node;
+	for_each_node(node, valid)
+	{
+		struct fence filled = copies->replicas[node].filled;
+		if (likely(!load_relaxed(&nodes[node].loss) && !fence_lost(filled)))
+			continue;
+		copies->lost_with = fence_lost(filled) ? filled.stream->node : &nodes[node];
+		valid &= ~node_bit(node);
+		store_relaxed(&data->valid, valid);
+	}
+	return valid;
+}
+
+int data_missing_value(const struct data *data)
+{
+	const struct node *lost_with = copies_of(data)->lost_with;
+	if (lost_with)
+		return error_add_context(node_status(lost_with), "the value of %s was lost",
+					 data_label(data).text);
+	return rill_fail(-ENODATA, "%s has no value", data_label(data).text);
+}

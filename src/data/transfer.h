@@ -1,0 +1,14 @@
+/* Copies between replicas, on the calling worker's own streams. Both calls need the data's lock. */
+#ifndef RILL_DATA_TRANSFER_H
+#define RILL_DATA_TRANSFER_H
+
+#include "data/data.h"
+
+/* Enqueues the copy, after the source is filled and the target's block is out of use, and makes the
+ * target valid. The target has its memory, and one end is on the worker's device. */
+int transfer(struct data *data, int to, int from);
+
+/* Whether copies of the host replica run at full speed, without holding up the caller. */
+bool host_replica_is_pinned(struct data *data);
+
+#endif
