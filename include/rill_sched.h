@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /* A ready task. It belongs to the policy from push() until pop() returns it. Tasks placed on one worker
- * leave nothing to decide, and never reach the policy. */
+ * leave nothing to decide, and never reach the policy. A job that a CPU worker takes before its data is on
+ * the host is pushed once more, for the host alone, when the data has come. */
 typedef struct rill_job {
 	struct rill_job *next, *child; /* the policy's to use; a rill_queue uses both */
 	uint64_t order;                /* grows with each submission of one thread */
@@ -63,6 +64,22 @@ typedef struct rill_queue {
 RILL_API void rill_queue_push(rill_queue *queue, rill_job *job);
 RILL_API rill_job *rill_queue_peek(const rill_queue *queue);
 RILL_API rill_job *rill_queue_pop(rill_queue *queue);
+
+/* A rill_queue for many threads. All zeros is an empty queue, and the fields are rill's. */
+typedef struct rill_shared_queue {
+	uint64_t state;
+	int top_priority;
+	rill_queue queue;
+} rill_shared_queue;
+
+RILL_API void rill_shared_queue_push(rill_shared_queue *queue, rill_job *job);
+
+/* The first job if it can run on one of `nodes`, a mask like rill_job's; otherwise NULL. */
+RILL_API rill_job *rill_shared_queue_pop(rill_shared_queue *queue, uint64_t nodes);
+
+/* These two take no lock. The length counts a push that is under way; the priority is a hint. */
+RILL_API size_t rill_shared_queue_length(const rill_shared_queue *queue);
+RILL_API int rill_shared_queue_top_priority(const rill_shared_queue *queue);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,49 @@
+#include "sched/policy.h"
+
+#include "base/error.h"
+#include <string.h>
+
+/* Each is a file in schedulers/. */
+extern const rill_scheduler work_stealing_scheduler, eager_scheduler;
+
+static const rill_scheduler *const built_in[] = { &work_stealing_scheduler, &eager_scheduler };
+
+struct policy policy;
+
+const char *const *policy_names(void)
+{
+	static const char *names[COUNT_OF(built_in) + 1];
+	for (size_t i = 0; i < COUNT_OF(built_in); i++)
+		names[i] = built_in[i]->name;
+	return names;
+}
+
+int policy_choose(const rill_scheduler *custom, const char *name)
+{
+	const rill_scheduler *chosen = custom;
+	for (size_t i = 0; !chosen && i < COUNT_OF(built_in); i++)
+		if (!strcmp(built_in[i]->name, name))
+			chosen = built_in[i];
+	if (!chosen || !chosen->push || !chosen->pop)
+		return rill_fail(-EINVAL, "the scheduler needs both a push and a pop function");
+	policy = (struct policy){ *chosen, NULL };
+	if (!policy.calls.name)
+		policy.calls.name = "unnamed";
+	return 0;
+}
+
+int policy_start(void)
+{
+	unsigned messages = error_count();
+	int status = policy.calls.start ? policy.calls.start(&policy.state) : 0;
+	if (status && messages == error_count())
+		rill_fail(status, "it returned %d", status);
+	return status ? error_add_context(status, "the scheduler \"%s\" did not start", policy.calls.name)
+		      : 0;
+}
+
+void policy_stop(void)
+{
+	if (policy.calls.stop)
+		policy.calls.stop(policy.state);
+}

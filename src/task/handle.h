@@ -1,0 +1,68 @@
+/* A handle: registered data, and where its accesses stand in the sequential order. */
+#ifndef RILL_TASK_HANDLE_H
+#define RILL_TASK_HANDLE_H
+
+#include "base/pool.h"
+#include "data/data.h"
+#include <sys/queue.h>
+
+enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED };
+
+struct rill_data {
+	/* The submitters' line. All of it is under `lock`, which holds its owner's id. */
+	pool_word state;
+	_Atomic uint32_t lock;
+	uint32_t first_use;            /* in the task being submitted */
+	_Atomic(struct task *) writer; /* the latest; workers read it as a hint */
+	uint64_t writer_serial;
+	struct reader_group *readers; /* those since the latest write */
+	int64_t reader_count;
+	LIST_HEAD(, hold) holds;
+	bool has_value; /* it will have, once the tasks so far have run */
+
+	/* The workers' lines. */
+	_Alignas(CACHE_LINE) struct data data;
+};
+
+struct submitter;
+
+int handle_create(struct submitter *self, const rill_layout *layout, rill_data **handle);
+
+/* No task uses it, nor will. */
+void handle_destroy(rill_data *handle);
+
+static inline bool handle_is_live(const rill_data *handle)
+{
+	return handle && load_relaxed(&handle->state) == HANDLE_LIVE;
+}
+
+/* The error for a handle that is not live. */
+int handle_refuse(const rill_data *handle);
+
+/* Returns 0 once locked, or else the id of the holder. */
+static inline uint32_t handle_try_lock(rill_data *handle, uint32_t id)
+{
+	uint32_t holder = 0;
+	atomic_compare_exchange_strong_explicit(&handle->lock, &holder, id, memory_order_acquire,
+						memory_order_relaxed);
+	return holder;
+}
+
+void handle_lock(rill_data *handle, uint32_t id);
+
+static inline void handle_unlock(rill_data *handle)
+{
+	store_release(&handle->lock, 0);
+}
+
+/* Temporaries that are unregistered and still wait for their tasks. */
+struct doomed {
+	_Atomic size_t count, bytes;
+};
+extern struct doomed doomed;
+
+/* Marks the handle as unregistered, or undoes that. */
+void handle_doom(rill_data *handle);
+void handle_reprieve(rill_data *handle);
+
+#endif

@@ -1,0 +1,33 @@
+/* Data that the program has acquired. */
+#ifndef RILL_TASK_HOLD_H
+#define RILL_TASK_HOLD_H
+
+#include "task/handle.h"
+#include "task/submitter.h"
+#include "task/task.h"
+
+/* The argument of an acquire's task, which stays unreleased for as long as the data is held. */
+struct hold {
+	struct task *task;
+	rill_acquire_callback callback; /* NULL if a thread waits instead */
+	void *callback_arg;
+
+	/* Under the handle's lock. */
+	struct submitter *holder; /* NULL: any thread may release it */
+	LIST_ENTRY(hold) of_handle;
+
+	LIST_ENTRY(hold) of_holder; /* the holder's alone */
+};
+
+/* `holder` is the calling thread's record, or NULL. */
+void hold_begin(struct hold *hold, struct submitter *holder);
+
+/* Ends the calling thread's hold, or else one that has no holder. The caller releases its task. */
+int hold_end(rill_data *handle, struct task **task);
+
+int hold_hand_off(rill_data *handle);
+
+/* For a thread that exits, and for every thread when rill stops. */
+void holds_hand_off_all(struct submitter *holder);
+
+#endif

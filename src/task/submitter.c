@@ -1,0 +1,133 @@
+#include "task/submitter.h"
+
+#include "task/hold.h"
+#include "task/order.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Odd while rill runs. A thread that never called rill has 0, which matches none. */
+_Atomic uint64_t submitter_epoch = 2;
+FAST_THREAD_LOCAL uint64_t this_epoch;
+FAST_THREAD_LOCAL struct submitter *this_submitter;
+
+static struct {
+	pthread_mutex_t lock;
+	_Atomic(struct submitter *) first;
+	pthread_key_t exit_hook;
+	_Atomic bool forsaken;
+} registry = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void leave(void *record)
+{
+	if (submitters_forsaken())
+		return;
+	pthread_mutex_lock(&registry.lock);
+	if (this_epoch == load_relaxed(&submitter_epoch)) {
+		holds_hand_off_all(record);
+		((struct submitter *)record)->vacant = true;
+	}
+	this_epoch = 0;
+	pthread_mutex_unlock(&registry.lock);
+}
+
+int submitters_start(void)
+{
+	if (pthread_key_create(&registry.exit_hook, leave))
+		return rill_fail(-EAGAIN, "the system refused a thread-specific key");
+	atomic_fetch_add(&submitter_epoch, 1);
+	return 0;
+}
+
+void submitters_stop(void)
+{
+	pthread_mutex_lock(&registry.lock);
+	atomic_fetch_add(&submitter_epoch, 1);
+	pthread_key_delete(registry.exit_hook);
+	for (struct submitter *record = atomic_exchange(&registry.first, NULL), *next; record;
+	     record = next) {
+		next = record->next;
+		pool_destroy(&record->tasks);
+		pool_destroy(&record->links);
+		pool_destroy(&record->handles);
+		free(record);
+	}
+	pthread_mutex_unlock(&registry.lock);
+}
+
+void submitters_forsake(void)
+{
+	if (submitter_running()) {
+		atomic_fetch_add(&submitter_epoch, 1);
+		store_relaxed(&registry.forsaken, true);
+	}
+}
+
+bool submitters_forsaken(void)
+{
+	return load_relaxed(&registry.forsaken);
+}
+
+int require_running(void)
+{
+	if (submitter_running())
+		return 0;
+	if (submitters_forsaken())
+		return rill_fail(
+			-EPERM,
+			"rill cannot be used in the child of a fork: its workers stayed in the parent");
+	return rill_fail(-EPERM, "rill is not running: call rill_init() first");
+}
+
+static struct submitter *add_record(void)
+{
+	struct submitter *record = aligned_alloc(CACHE_LINE, sizeof *record);
+	if (!record)
+		return NULL;
+	memset(record, 0, sizeof *record);
+	pool_init(&record->tasks, TASK_SIZE);
+	pool_init(&record->links, LINK_SIZE);
+	pool_init(&record->handles, sizeof(rill_data));
+	record->next = load_relaxed(&registry.first);
+	record->id = record->next ? record->next->id + 1 : 1;
+	atomic_store(&registry.first, record);
+	return record;
+}
+
+int submitter_create(struct submitter **submitter)
+{
+	pthread_mutex_lock(&registry.lock);
+	struct submitter *record = load_relaxed(&registry.first);
+	while (record && !record->vacant)
+		record = record->next;
+	if (!record)
+		record = add_record();
+	if (record)
+		record->vacant = false;
+	pthread_mutex_unlock(&registry.lock);
+	*submitter = record;
+	return record ? 0 : rill_fail(-ENOMEM, "out of memory for a thread's record");
+}
+
+void submitter_attach(struct submitter *submitter)
+{
+	this_submitter = submitter;
+	this_epoch = load_relaxed(&submitter_epoch);
+}
+
+int submitter_enrol(void)
+{
+	struct submitter *record = NULL;
+	int status = require_running();
+	if (!status)
+		status = submitter_create(&record);
+	if (status)
+		return status;
+	submitter_attach(record);
+	pthread_setspecific(registry.exit_hook, record);
+	return 0;
+}
+
+struct submitter *submitter_first(void)
+{
+	return atomic_load(&registry.first);
+}

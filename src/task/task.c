@@ -1,0 +1,91 @@
+#include "task/task.h"
+
+#include "task/handle.h"
+#include "task/submitter.h"
+#include <stdlib.h>
+
+enum { ARG_ALIGNMENT = 16 };
+
+static char *align_arg(char *address)
+{
+	return address + (-(uintptr_t)address & (ARG_ALIGNMENT - 1));
+}
+
+/* The next task's lines were last written by a worker: have them on their way. */
+static void prefetch_next(const struct pool *tasks)
+{
+	if (tasks->cursor != tasks->end)
+		for (size_t line = 0; line < 4; line++)
+			prefetch_to_write(tasks->cursor + line * CACHE_LINE);
+}
+
+struct task *task_create(struct submitter *self, enum task_kind kind, struct task_size size)
+{
+	size_t uses_size = size.uses * sizeof(struct use);
+	size_t extras_size = size.extras ? sizeof(struct task_extras) + size.name : 0;
+	size_t needed = uses_size + extras_size + (size.arg ? size.arg + ARG_ALIGNMENT - 1 : 0);
+	char *spill = unlikely(needed > TASK_ROOM) ? malloc(needed) : NULL;
+	struct task *task = spill || needed <= TASK_ROOM ? pool_take(&self->tasks, TASK_CLOSED) : NULL;
+	if (unlikely(!task)) {
+		free(spill);
+		rill_fail(-ENOMEM, "out of memory for a task");
+		return NULL;
+	}
+	prefetch_next(&self->tasks);
+
+	char *room = spill ? spill : task->room;
+	atomic_init(&task->pending, 0);
+	task->successor_count = 0;
+	task->job = (rill_job){ .order = ++self->serial };
+	task->codelet = NULL;
+	task->uses = (struct use *)(void *)room;
+	task->use_count = (uint32_t)size.uses;
+	task->worker = ANY_WORKER;
+	task->kind = (uint8_t)kind;
+	atomic_init(&task->stage, STAGE_NEW);
+	task->arg = size.arg ? align_arg(room + uses_size + extras_size) : NULL;
+	task->arg_size = size.arg;
+	task->extras = size.extras ? (struct task_extras *)(void *)(room + uses_size) : NULL;
+	if (size.extras)
+		*task->extras = (struct task_extras){ .name = size.name ? (char *)(task->extras + 1) : NULL };
+	return task;
+}
+
+void task_free(struct task *task)
+{
+	if (unlikely((char *)task->uses != task->room))
+		free(task->uses);
+	pool_give(task, TASK_SIZE);
+}
+
+const char *name_of_task(const char *name, const rill_codelet *codelet)
+{
+	if (name)
+		return name;
+	return codelet && codelet->name ? codelet->name : "unnamed";
+}
+
+const char *task_name(const struct task *task)
+{
+	return name_of_task(task->extras ? task->extras->name : NULL, task->codelet);
+}
+
+size_t task_bytes(const struct task *task)
+{
+	size_t bytes = 0;
+	for_each_use(use, task) if (use->access) bytes += use->handle->data.layout.bytes;
+	return bytes;
+}
+
+size_t task_footprint(const struct task *task, int node)
+{
+	size_t bytes = 0;
+	for_each_use(use, task)
+	{
+		const struct data *data = &use->handle->data;
+		if (use->access && !data_is_home(data, node) &&
+		    __builtin_add_overflow(bytes, block_footprint(data->layout.bytes), &bytes))
+			return SIZE_MAX;
+	}
+	return bytes;
+}
