@@ -1,0 +1,93 @@
+#include "exec/dispatch.h"
+
+#include "exec/idle.h"
+#include "exec/staging.h"
+#include "sched/policy.h"
+
+static void queue(struct task *task)
+{
+	if (unlikely(task->worker != ANY_WORKER)) {
+		struct worker *worker = &workers[task->worker];
+		rill_shared_queue_push(&worker->mailbox, &task->job);
+		parker_wake(&worker->parker);
+		return;
+	}
+	/* The task may be run and gone before push() returns. */
+	uint64_t able = task->job.nodes;
+	policy.calls.push(policy.state, &task->job, this_worker ? this_worker->id : -1);
+	int node;
+	for_each_node(node, able) crew_notify(&crews[node]);
+}
+
+void dispatch(struct task_list *ready)
+{
+	for (struct task *task; (task = task_list_take(ready));)
+		if (likely(task->kind == TASK_CODELET))
+			queue(task);
+		else
+			stage_further(task, ready);
+}
+
+void dispatch_one(struct task *task)
+{
+	struct task_list ready = { 0 };
+	task_list_append(&ready, task);
+	dispatch(&ready);
+}
+
+static bool may_keep(const struct worker *worker, const struct task *task)
+{
+	if (task->kind != TASK_CODELET || rill_shared_queue_length(&worker->mailbox))
+		return false;
+	if (task->worker != ANY_WORKER)
+		return task->worker == worker->id;
+	return task->job.nodes & node_bit(worker->node) && policy.calls.keep &&
+	       policy.calls.keep(policy.state, &task->job, worker->id);
+}
+
+/* Takes the first of the highest priority out of the list. */
+static struct task *take_most_urgent(struct task_list *list)
+{
+	rill_job *before = NULL, *best = list->first;
+	for (rill_job *job = best; job->next; job = job->next)
+		if (job->next->priority > best->priority) {
+			before = job;
+			best = job->next;
+		}
+	*(before ? &before->next : &list->first) = best->next;
+	if (list->last == best)
+		list->last = before;
+	return task_of(best);
+}
+
+struct task *dispatch_but_one(struct worker *worker, struct task_list *ready)
+{
+	if (!ready->first)
+		return NULL;
+	struct task *next = take_most_urgent(ready);
+	if (!may_keep(worker, next)) {
+		dispatch_one(next);
+		next = NULL;
+	}
+	dispatch(ready);
+	return next;
+}
+
+void dispatch_chore(int node, struct task *task)
+{
+	task->job.nodes |= node_bit(node);
+	rill_shared_queue_push(&crews[node].chores, &task->job);
+	crew_notify(&crews[node]);
+}
+
+bool do_chore(struct worker *worker)
+{
+	struct task *task = task_of(rill_shared_queue_pop(&worker->crew->chores, UINT64_MAX));
+	if (likely(!task))
+		return false;
+	idle_end(worker);
+	struct task_list ready = { 0 };
+	stage_further(task, &ready);
+	dispatch(&ready);
+	return true;
+}

@@ -1,0 +1,20 @@
+/* Where ready tasks go. */
+#ifndef RILL_EXEC_DISPATCH_H
+#define RILL_EXEC_DISPATCH_H
+
+#include "exec/worker.h"
+
+/* Any thread. Control tasks go as far as they can at once, and the others to the policy or a mailbox. */
+void dispatch(struct task_list *ready);
+void dispatch_one(struct task *task);
+
+/* The same, but returns one task for the calling worker to run next, if the policy agrees. */
+struct task *dispatch_but_one(struct worker *worker, struct task_list *ready);
+
+/* Has a worker of the node go on with the task's way to the host. */
+void dispatch_chore(int node, struct task *task);
+
+/* Does one of the crew's chores, and returns whether there was one. */
+bool do_chore(struct worker *worker);
+
+#endif

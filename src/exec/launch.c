@@ -1,0 +1,151 @@
+#include "exec/launch.h"
+
+#include "base/text.h"
+#include "data/coherency.h"
+#include "data/eviction.h"
+#include "exec/retire.h"
+#include "task/order.h"
+
+static bool is_synchronous(const struct task *task)
+{
+	return task->codelet->flags & RILL_SYNCHRONOUS;
+}
+
+static void let_go_up_to(const struct task *task, const struct use *end)
+{
+	for (const struct use *use = task->uses; use < end; use++)
+		if (use->access)
+			data_let_go(&use->handle->data);
+}
+
+/* Holds all of the task's data, or none. */
+static int hold_all(const struct task *task)
+{
+	for_each_use(use, task)
+	{
+		int status = use->access ? data_hold(&use->handle->data, use->access) : 0;
+		if (status) {
+			let_go_up_to(task, use);
+			return status;
+		}
+	}
+	return 0;
+}
+
+/* The last resort of data/eviction.h. */
+static int hold_all_alone(const struct worker *worker, const struct task *task)
+{
+	size_t footprint = task_footprint(task, worker->node);
+	eviction_exclude_others();
+	int status = hold_all(task);
+	if (status == NO_ROOM && !(status = eviction_clear_device(footprint)))
+		status = hold_all(task);
+	eviction_admit_others();
+	if (status != NO_ROOM)
+		return status;
+	return rill_fail(-ENOMEM, "it needs %s on %s, and the device does not have that much free",
+			 size_text(footprint).text, nodes[worker->node].name);
+}
+
+void launch_prefetch(struct worker *worker, const struct task *task)
+{
+	struct failure *failure = input_failure(task);
+	if (failure || node_status(&nodes[worker->node])) {
+		failure_drop(failure);
+		return;
+	}
+	lock_after_flush(&worker->port->reserving);
+	if (!hold_all(task))
+		let_go_up_to(task, task->uses + task->use_count);
+	pthread_mutex_unlock(&worker->port->reserving);
+}
+
+struct fence launch_obstacle(const struct worker *worker, const struct task *task)
+{
+	const struct stream *in_order = is_synchronous(task) ? NULL : worker->port->compute;
+	struct fence fence = { 0 };
+	for_each_use(use, task) if (use->access && !fence.stream) fence =
+		data_obstacle(&use->handle->data, use->access, in_order);
+	return fence;
+}
+
+static void commit_all(struct task *task)
+{
+	for_each_use(use, task)
+	{
+		enum outcome outcome = OUTCOME_DONE;
+		if (task->failure)
+			outcome = OUTCOME_FAILED;
+		else if (use->access & RILL_W && data_repays_write_behind(&use->handle->data) &&
+			 load_relaxed(&use->handle->writer) == task)
+			outcome = OUTCOME_DONE_FOR_NOW;
+		if (use->access)
+			data_commit(&use->handle->data, use->access, task->waiter.fence, outcome);
+	}
+}
+
+/* The task's data is held. */
+static void enqueue(struct worker *worker, struct task *task)
+{
+	struct stream *compute = worker->port->compute;
+	for (uint32_t i = 0; i < task->use_count; i++) {
+		const struct use *use = &task->uses[i];
+		if (use->access)
+			data_order(&use->handle->data, use->access);
+		worker->views[i] = data_view_on_device(&use->handle->data);
+	}
+	if (unlikely(is_synchronous(task))) {
+		port_flush(worker->port);
+		stream_drain(compute);
+	}
+	int status = node_status(&nodes[worker->node]);
+	task->failure = status ? task_failure(task, status) : worker_call(worker, task);
+	/* Even a codelet that failed may have enqueued work. */
+	task->waiter.fence = stream_fence(compute);
+	stream_add_waiter(compute, &task->waiter);
+	store_relaxed(&task->stage, STAGE_LAUNCHED);
+	commit_all(task);
+}
+
+static int reserve_and_enqueue(struct worker *worker, struct task *task)
+{
+	int status = node_status(&nodes[worker->node]);
+	if (!status)
+		status = worker_reserve_views(worker, task);
+	if (status)
+		return status;
+	lock_after_flush(&worker->port->reserving);
+	status = hold_all(task);
+	if (unlikely(status == NO_ROOM))
+		status = hold_all_alone(worker, task);
+	if (!status)
+		enqueue(worker, task);
+	pthread_mutex_unlock(&worker->port->reserving);
+	return status;
+}
+
+bool launch(struct worker *worker, struct task *task, struct task_list *ready)
+{
+	struct failure *failure = input_failure(task);
+	int status = failure ? 0 : reserve_and_enqueue(worker, task);
+	if (unlikely(failure || status)) {
+		retire(task, failure ? failure : task_failure(task, status), ready);
+		return false;
+	}
+	if (unlikely(task->failure))
+		fail_outputs(task, task->failure);
+	order_release(task, ready);
+	if (ready->first && !task->failure && !is_synchronous(task))
+		counter_add(&worker->early_releases, 1);
+	return true;
+}
+
+void launch_complete(struct task *task)
+{
+	struct fence fence = task->waiter.fence;
+	if (unlikely(fence_lost(fence)) && !task->failure) {
+		task->failure = task_failure(task, node_status(fence.stream->node));
+		record_failure(task->failure);
+	}
+	finish(task, task->failure);
+}

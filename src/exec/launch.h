@@ -1,0 +1,19 @@
+/* Putting one task on a device. For the device's workers. */
+#ifndef RILL_EXEC_LAUNCH_H
+#define RILL_EXEC_LAUNCH_H
+
+#include "exec/worker.h"
+
+/* Starts the copies that the task will need, and holds nothing. Errors are left for the launch to meet. */
+void launch_prefetch(struct worker *worker, const struct task *task);
+
+/* A fence that the task's kernel would wait for, or the empty fence. */
+struct fence launch_obstacle(const struct worker *worker, const struct task *task);
+
+/* Enqueues the task and releases its successors. Returns true if it now waits on the compute stream, for
+ * launch_complete(); otherwise it has been retired. */
+bool launch(struct worker *worker, struct task *task, struct task_list *ready);
+
+void launch_complete(struct task *task);
+
+#endif

@@ -1,0 +1,26 @@
+/* The end of a task: release its successors, then finish it once it is complete. */
+#ifndef RILL_EXEC_RETIRE_H
+#define RILL_EXEC_RETIRE_H
+
+#include "task/task.h"
+
+/* Names the task in this thread's message, and keeps it. */
+struct failure *task_failure(const struct task *task, int status);
+
+/* The failure that marks something the task reads, or NULL. The caller gets a reference. */
+struct failure *input_failure(const struct task *task);
+
+/* Marks what a failed task would have written. Before its release. */
+void fail_outputs(struct task *task, struct failure *failure);
+
+/* Counts a failure, and logs it for rill_wait_all(). */
+void record_failure(struct failure *failure);
+
+/* Runs the callback, fires the event and frees the task, which has been released. Takes over the
+ * reference to `failure`. */
+void finish(struct task *task, struct failure *failure);
+
+/* All of it, for a task that has nothing in flight. Dispatches `ready` if a callback would delay that. */
+void retire(struct task *task, struct failure *failure, struct task_list *ready);
+
+#endif

@@ -1,0 +1,136 @@
+#include "exec/staff.h"
+
+#include "exec/worker.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Two workers overlap one's copies with the other's kernels. Launching stops getting faster at four. */
+enum { LEAST_PER_GPU = 2, MOST_PER_GPU = 4 };
+
+static const struct topology *machine;
+static int threads_started;
+
+static int clamp(int value, int least, int most)
+{
+	return value < least ? least : value > most ? most : value;
+}
+
+static void choose_counts(struct settings *settings, int cores)
+{
+	int devices = node_count - 1;
+	settings->ncuda = devices;
+	if (settings->ncpu == SETTING_AUTO)
+		settings->ncpu = clamp(cores - devices, 1, MAX_CPU_WORKERS);
+	if (settings->workers_per_gpu == SETTING_AUTO)
+		settings->workers_per_gpu =
+			clamp(cores / (devices ? devices : 1), LEAST_PER_GPU, MOST_PER_GPU);
+}
+
+static struct binding *choose_binding(const struct worker *worker, const struct settings *settings)
+{
+	if (!settings->bind)
+		return NULL;
+	if (worker->node == RILL_HOST)
+		return topology_share(machine, worker->id, settings->ncpu);
+	return topology_near_device(machine, nodes[worker->node].device.pci_address);
+}
+
+static int hire_one(int node, const struct settings *settings)
+{
+	struct worker *worker = &workers[worker_count];
+	worker->id = worker_count++;
+	worker->node = node;
+	worker->crew = &crews[node];
+	worker->grain = SECOND;
+	worker->binding = choose_binding(worker, settings);
+	int number = worker->crew->worker_count++;
+	if (node == RILL_HOST)
+		snprintf(worker->name, sizeof worker->name, "cpu%d", number);
+	else
+		snprintf(worker->name, sizeof worker->name, "%s.%d", nodes[node].name, number);
+	int status = submitter_create(&worker->submitter);
+	return status || node == RILL_HOST ? status
+					   : port_create(&nodes[node], &worker->parker, &worker->port);
+}
+
+int staff_hire(struct settings *settings, const struct topology *topology)
+{
+	machine = topology;
+	choose_counts(settings, topology_usable_cores(topology));
+	size_t size =
+		(size_t)(settings->ncpu + (node_count - 1) * settings->workers_per_gpu) * sizeof *workers;
+	if (!size)
+		return rill_fail(-ENODEV, "there would be no worker: RILL_NCPU is 0, and no GPU is in use");
+	workers = aligned_alloc(CACHE_LINE, size);
+	if (!workers)
+		return rill_fail(-ENOMEM, "out of memory for the workers");
+	memset(workers, 0, size);
+	int status = 0;
+	for (int node = 0; node < node_count; node++) {
+		crews[node] = (struct crew){ .first_worker = worker_count };
+		pthread_mutex_init(&crews[node].lock, NULL);
+		for (int i = 0;
+		     !status && i < (node == RILL_HOST ? settings->ncpu : settings->workers_per_gpu); i++)
+			status = hire_one(node, settings);
+	}
+	if (status)
+		staff_dismiss();
+	return status;
+}
+
+void staff_dismiss(void)
+{
+	for (struct worker *worker = workers; worker < workers + worker_count; worker++) {
+		if (worker->port)
+			port_destroy(worker->port);
+		binding_free(worker->binding);
+		free(worker->views);
+	}
+	for (int node = 0; node < node_count; node++)
+		pthread_mutex_destroy(&crews[node].lock);
+	free(workers);
+	workers = NULL;
+	worker_count = 0;
+}
+
+static void *work(void *arg)
+{
+	struct worker *worker = arg;
+	char thread_name[16];
+	snprintf(thread_name, sizeof thread_name, "rill %.10s", worker->name);
+	pthread_setname_np(pthread_self(), thread_name);
+	binding_apply(machine, worker->binding);
+	sharpen_timeouts();
+	this_worker = worker;
+	submitter_attach(worker->submitter);
+	if (worker->port)
+		run_device_worker(worker);
+	else
+		run_cpu_worker(worker);
+	return NULL;
+}
+
+int staff_start(void)
+{
+	atomic_store(&workers_stopping, false);
+	for (threads_started = 0; threads_started < worker_count; threads_started++) {
+		struct worker *worker = &workers[threads_started];
+		int error = pthread_create(&worker->thread, NULL, work, worker);
+		if (error) {
+			staff_stop();
+			return rill_fail(-EAGAIN, "the system refused a thread for worker %s: %s",
+					 worker->name, strerror(error));
+		}
+	}
+	return 0;
+}
+
+void staff_stop(void)
+{
+	atomic_store(&workers_stopping, true);
+	for (int i = 0; i < threads_started; i++)
+		parker_wake(&workers[i].parker);
+	for (int i = 0; i < threads_started; i++)
+		pthread_join(workers[i].thread, NULL);
+}

@@ -1,0 +1,124 @@
+/* What the program may ask about the machine and the run. */
+#include "runtime/runtime.h"
+
+static int count_if_running(int count)
+{
+	return submitter_running() ? count : 0;
+}
+
+int rill_worker_count(void)
+{
+	return count_if_running(worker_count);
+}
+
+int rill_node_count(void)
+{
+	return count_if_running(node_count);
+}
+
+int rill_setting_count(void)
+{
+	return count_if_running(settings_count());
+}
+
+static int check_query(const char *function, const char *thing, int index, int count, const void *answer)
+{
+	int status = require_running();
+	if (status)
+		return status;
+	if (index < 0 || index >= count)
+		return rill_fail(-EINVAL, "%s(): there is no %s %d; they are 0 to %d", function, thing, index,
+				 count - 1);
+	return answer ? 0 : rill_fail(-EINVAL, "%s(): the pointer for the answer is NULL", function);
+}
+
+int rill_get_worker(int worker, rill_worker_info *info)
+{
+	int status = check_query(__func__, "worker", worker, worker_count, info);
+	if (status)
+		return status;
+	const struct worker *known = &workers[worker];
+	int devices = node_count - 1;
+	*info = (rill_worker_info){
+		.kind = nodes[known->node].kind,
+		.node = known->node,
+		.name = known->name,
+		.cpus = binding_text(known->binding),
+		.streams = known->port ? (int)load_relaxed(&known->port->counters.streams) : 0,
+		.max_streams =
+			known->port ? 1 + DIRECTION_COUNT * devices - 1 : 0, /* no peer stream from itself */
+		.tasks = load_relaxed(&known->tasks),
+	};
+	return 0;
+}
+
+int rill_get_node(int node, rill_node_info *info)
+{
+	int status = check_query(__func__, "node", node, node_count, info);
+	if (status)
+		return status;
+	const struct node *known = &nodes[node];
+	*info = (rill_node_info){
+		.kind = known->kind,
+		.name = known->name,
+		.model = node == RILL_HOST ? topology_cpu_model(runtime.topology) : known->device.model,
+		.ordinal = known->device.ordinal,
+		.first_worker = crews[node].first_worker,
+		.worker_count = crews[node].worker_count,
+		.capacity = known->device.capacity < known->arena.plan.capacity ? known->device.capacity
+										: known->arena.plan.capacity,
+		.used = load_relaxed(&known->arena.used),
+	};
+	return 0;
+}
+
+int rill_get_route(int from_node, int to_node, rill_route *route)
+{
+	int status = check_query(__func__, "node", from_node, node_count, route);
+	if (!status)
+		status = check_query(__func__, "node", to_node, node_count, route);
+	if (!status)
+		*route = node_route(from_node, to_node);
+	return status;
+}
+
+int rill_get_setting(int index, rill_setting_info *info)
+{
+	int status = check_query(__func__, "setting", index, settings_count(), info);
+	if (!status)
+		settings_describe(&runtime.settings, index, info);
+	return status;
+}
+
+static void add_traffic(uint64_t *copies, uint64_t *bytes, const struct traffic *traffic)
+{
+	*copies += load_relaxed(&traffic->copies);
+	*bytes += load_relaxed(&traffic->bytes);
+}
+
+static void add_port(rill_stats *stats, const struct port_counters *counters)
+{
+	stats->stream_waits += load_relaxed(&counters->stream_waits);
+	stats->events += load_relaxed(&counters->events);
+	stats->evictions += load_relaxed(&counters->evictions);
+	add_traffic(&stats->copies_in, &stats->bytes_in, &counters->in);
+	add_traffic(&stats->copies_out, &stats->bytes_out, &counters->out);
+	add_traffic(&stats->copies_peer, &stats->bytes_peer, &counters->peer);
+	add_traffic(&stats->copies_staged, &stats->bytes_staged, &counters->staged);
+}
+
+int rill_get_stats(rill_stats *stats)
+{
+	int status = require_running();
+	if (status || !stats)
+		return status ? status : null_argument(__func__, "stats");
+	*stats = (rill_stats){ 0 };
+	for (const struct worker *worker = workers; worker < workers + worker_count; worker++) {
+		stats->tasks += load_relaxed(&worker->tasks);
+		stats->failed_tasks += load_relaxed(&worker->failed_tasks);
+		stats->early_releases += load_relaxed(&worker->early_releases);
+		if (worker->port)
+			add_port(stats, &worker->port->counters);
+	}
+	return 0;
+}

@@ -1,0 +1,134 @@
+/* Starting and stopping. */
+#include "data/eviction.h"
+#include "exec/staff.h"
+#include "runtime/runtime.h"
+#include "runtime/wait.h"
+#include "sched/policy.h"
+#include <stdio.h>
+
+struct runtime runtime;
+
+static _Atomic enum phase { STOPPED, CHANGING, RUNNING } phase;
+
+const char *rill_version(void)
+{
+	return PACKAGE_VERSION;
+}
+
+int enter_blocking(const char *function)
+{
+	int status = submitter_enter();
+	if (!status && this_worker)
+		return rill_fail(-EDEADLK, "%s() blocks, so a codelet or callback must not call it",
+				 function);
+	return status;
+}
+
+static void watch_for_fork(void)
+{
+	pthread_atfork(NULL, NULL, submitters_forsake);
+}
+
+static void survey_nodes(void)
+{
+	runtime.least_capacity = SIZE_MAX;
+	for (int node = 0; node < node_count; node++) {
+		if (crews[node].worker_count)
+			runtime.nodes_of_kind[nodes[node].kind] |= node_bit(node);
+		if (node != RILL_HOST && nodes[node].arena.plan.capacity < runtime.least_capacity)
+			runtime.least_capacity = nodes[node].arena.plan.capacity;
+	}
+}
+
+/* Each step undoes its own part if a later one fails, as stop() does. */
+
+static int start_policy_and_threads(void)
+{
+	survey_nodes();
+	snprintf(runtime.settings.sched, sizeof runtime.settings.sched, "%s", policy.calls.name);
+	settings_freeze(&runtime.settings);
+	int status = policy_start();
+	if (!status && (status = staff_start()))
+		policy_stop();
+	return status;
+}
+
+static int start_on_nodes(void)
+{
+	int status = submitters_start();
+	if (status)
+		return status;
+	status = staff_hire(&runtime.settings, runtime.topology);
+	if (!status && (status = start_policy_and_threads()))
+		staff_dismiss();
+	if (status)
+		submitters_stop();
+	return status;
+}
+
+static void close_machine(void)
+{
+	eviction_stop();
+	nodes_close();
+	topology_close(runtime.topology);
+}
+
+static int start(const rill_config *config)
+{
+	runtime = (struct runtime){ 0 };
+	int status = settings_load(&runtime.settings, config, policy_names());
+	if (!status)
+		status = policy_choose(config ? config->scheduler : NULL, runtime.settings.sched);
+	if (!status)
+		status = topology_open(&runtime.topology);
+	if (status)
+		return status;
+	nodes_open(&runtime.settings);
+	eviction_start();
+	status = start_on_nodes();
+	if (status)
+		close_machine();
+	return status;
+}
+
+static void stop(void)
+{
+	staff_stop();
+	policy_stop();
+	staff_dismiss();
+	submitters_stop();
+	close_machine();
+}
+
+int rill_init(const rill_config *config)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, watch_for_fork);
+	if (submitters_forsaken())
+		return require_running();
+	enum phase stopped = STOPPED;
+	if (!atomic_compare_exchange_strong(&phase, &stopped, CHANGING))
+		return rill_fail(-EBUSY, "rill is already running");
+	int status = start(config);
+	atomic_store(&phase, status ? STOPPED : RUNNING);
+	return status;
+}
+
+int rill_shutdown(void)
+{
+	int status = enter_blocking(__func__);
+	if (!status)
+		status = wait_for_all(__func__);
+	if (status)
+		return status;
+	atomic_store(&phase, CHANGING);
+	unregister_all();
+	wait_for_all(__func__);
+	stop();
+	status = failure_log_take_unreported();
+	/* Programs often ignore this function's result, and a wrong answer must not pass in silence. */
+	if (status)
+		warning("no wait reported this error: %s", rill_last_error());
+	atomic_store(&phase, STOPPED);
+	return status;
+}

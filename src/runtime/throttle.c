@@ -1,0 +1,79 @@
+#include "runtime/throttle.h"
+
+#include "exec/idle.h"
+#include "runtime/runtime.h"
+#include "task/handle.h"
+#include "task/progress.h"
+
+/* Adding up the counters disturbs every worker, so it is done this rarely. */
+enum { CHECK_INTERVAL = 256 };
+
+#define DOOMED_BYTES_LIMIT ((size_t)256 << 20)
+#define LOOK_INTERVAL (2 * MILLISECOND)
+#define LONGEST_LOOK_INTERVAL (100 * MILLISECOND)
+
+/* A running task may itself be waiting for the submitter. So after a second in which nothing finishes, the
+ * submitter goes on for a while. The patience grows each time, and memory by the square root of time. */
+static _Thread_local struct patience {
+	uint64_t finished;
+	unsigned times_lost;
+} patience;
+
+enum verdict { KEEP_WAITING, NOTHING_RUNS, OUT_OF_PATIENCE };
+
+struct vigil {
+	uint64_t since, interval;
+};
+
+static enum verdict wait_a_little(struct vigil *vigil, uint64_t target)
+{
+	if (workers_all_sleep())
+		return NOTHING_RUNS;
+	uint64_t finished = progress_finished(), now = clock_now();
+	if (finished != patience.finished)
+		patience = (struct patience){ finished, 0 };
+	else if (vigil->since && now - vigil->since > (patience.times_lost + 1) * SECOND)
+		return OUT_OF_PATIENCE;
+	if (!vigil->interval)
+		*vigil = (struct vigil){ now, LOOK_INTERVAL };
+	if (!progress_wait(target, vigil->interval) && vigil->interval < LONGEST_LOOK_INTERVAL)
+		vigil->interval *= 2;
+	if (progress_finished() != finished)
+		vigil->since = clock_now();
+	return KEEP_WAITING;
+}
+
+void throttle_check(void)
+{
+	uint32_t limit = (uint32_t)runtime.settings.max_pending;
+	uint32_t interval = limit / 8 < CHECK_INTERVAL ? limit / 8 : CHECK_INTERVAL - 1;
+	this_submitter->until_check = this_worker ? UINT32_MAX : interval;
+	if (this_worker || progress_unfinished() + interval < limit)
+		return;
+	uint64_t target = (uint64_t)limit * 3 / 4;
+	struct vigil vigil = { 0 };
+	enum verdict verdict = KEEP_WAITING;
+	while (verdict == KEEP_WAITING && progress_unfinished() > target)
+		verdict = wait_a_little(&vigil, target);
+	if (verdict == OUT_OF_PATIENCE) {
+		patience.times_lost++;
+		this_submitter->until_check = limit > CHECK_INTERVAL ? limit : CHECK_INTERVAL;
+	}
+}
+
+/* However large they are, there must be enough of them to keep every worker busy. */
+static bool too_many_temporaries(void)
+{
+	return atomic_load(&doomed.bytes) > DOOMED_BYTES_LIMIT &&
+	       atomic_load(&doomed.count) > 2 * (size_t)worker_count;
+}
+
+void throttle_temporaries(void)
+{
+	struct vigil vigil = { 0 };
+	enum verdict verdict = KEEP_WAITING;
+	while (!this_worker && verdict == KEEP_WAITING && too_many_temporaries()) {
+		uint64_t unfinished = progress_unfinished();
+		verdict = unfinished ? wait_a_little(&vigil, unfinished - 1) : NOTHING_RUNS;
+	}
+}

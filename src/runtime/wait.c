@@ -1,0 +1,101 @@
+#include "runtime/wait.h"
+
+#include "exec/idle.h"
+#include "runtime/diagnosis.h"
+#include "runtime/runtime.h"
+#include "task/event.h"
+#include "task/progress.h"
+
+#define SPIN_TIME (30 * MICROSECOND)
+#define FIRST_LOOK (5 * MILLISECOND)
+#define LONGEST_LOOK (250 * MILLISECOND)
+
+/* What a waiting thread knows between its looks around. */
+struct watch {
+	const char *function;
+	const rill_event *event; /* NULL: it waits for all */
+	uint64_t interval;
+	uint64_t finished, quiet_since;
+	bool reported;
+};
+
+static void look_for_stall(struct watch *watch)
+{
+	uint64_t finished = progress_finished(), now = clock_now();
+	if (!watch->quiet_since || finished != watch->finished || workers_have_work()) {
+		watch->finished = finished;
+		watch->quiet_since = now;
+	} else if (!watch->reported &&
+		   (double)(now - watch->quiet_since) >= runtime.settings.stall_after * 1e9) {
+		report_stall(watch->function, watch->event);
+		watch->reported = true;
+	}
+}
+
+static int look_around(struct watch *watch)
+{
+	if (watch->interval < LONGEST_LOOK &&
+	    (double)watch->interval < runtime.settings.stall_after * 1e9 / 8)
+		watch->interval *= 2;
+	int status = find_own_deadlock(watch->function, watch->event);
+	if (!status)
+		look_for_stall(watch);
+	return status;
+}
+
+int wait_for_all(const char *function)
+{
+	struct watch watch = { .function = function, .interval = FIRST_LOOK };
+	int status = 0;
+	while (!status && !progress_wait(0, watch.interval))
+		status = look_around(&watch);
+	return status;
+}
+
+int wait_for_event(const char *function, rill_event *event)
+{
+	if (gate_is_open(&event->fired))
+		return 0;
+	uint64_t spin_end = clock_now() + SPIN_TIME;
+	for (unsigned turns = 0; clock_now() < spin_end; spin_turn(&turns))
+		if (gate_is_open(&event->fired))
+			return 0;
+	struct watch watch = { .function = function, .event = event, .interval = FIRST_LOOK };
+	int status = 0;
+	while (!status && !gate_wait(&event->fired, watch.interval))
+		status = look_around(&watch);
+	return status;
+}
+
+int rill_wait_all(void)
+{
+	int status = enter_blocking(__func__);
+	if (!status)
+		status = wait_for_all(__func__);
+	return status ? status : failure_log_take_first();
+}
+
+int rill_event_create(rill_event **event)
+{
+	int status = require_running();
+	if (status || !event)
+		return status ? status : null_argument(__func__, "event");
+	return event_create(event);
+}
+
+int rill_event_wait(rill_event *event)
+{
+	if (!event)
+		return null_argument(__func__, "event");
+	/* An event that has fired outlives rill_shutdown(). */
+	int status = gate_is_open(&event->fired) && !this_worker ? 0 : enter_blocking(__func__);
+	if (!status)
+		status = wait_for_event(__func__, event);
+	return status ? status : failure_report(event->failure);
+}
+
+void rill_event_destroy(rill_event *event)
+{
+	if (event)
+		event_drop(event);
+}

@@ -1,0 +1,13 @@
+/* Blocking a thread of the program, without ever hanging in silence. Both waits give -EDEADLK if they could
+ * never end, and `function` is the entry point to name. */
+#ifndef RILL_RUNTIME_WAIT_H
+#define RILL_RUNTIME_WAIT_H
+
+#include <rill.h>
+
+int wait_for_all(const char *function);
+
+/* 0 once the event has fired, whatever its task's result. */
+int wait_for_event(const char *function, rill_event *event);
+
+#endif
