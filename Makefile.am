@@ -90,6 +90,7 @@ include tests/sched/local.am
 include tests/runtime/local.am
 include tests/oracle/local.am
 include tests/tools/local.am
+include tests/cublas/local.am
 include tests/project/local.am
 include doc/local.am
 include doc/examples/local.am

@@ -1,0 +1,121 @@
+#include "vendor.h"
+
+#include "support/test.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+atomic_int live_objects, stream_synchronisations, calls_until_failure;
+
+static _Thread_local int current_device;
+
+static bool fails(void)
+{
+	return --calls_until_failure == 0;
+}
+
+static void *create(size_t size)
+{
+	if (fails())
+		return NULL;
+	struct object *object = malloc(sizeof *object);
+	ck_assert_ptr_nonnull(object);
+	*object = (struct object){ .device = current_device, .size = size };
+	live_objects++;
+	return object;
+}
+
+static bool bind_to(void *handle, cudaStream_t stream)
+{
+	struct object *object = handle;
+	object->stream = stream;
+	object->times_bound++;
+	return !fails();
+}
+
+static void destroy(void *pointer)
+{
+	ck_assert_int_eq(((struct object *)pointer)->device, current_device);
+	free(pointer);
+	live_objects--;
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+	current_device = device;
+	return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+	*device = current_device;
+	return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+	return cudaSuccess;
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+	return error == cudaSuccess ? "no error" : "an error";
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+	ck_assert_ptr_nonnull(stream);
+	stream_synchronisations++;
+	return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+	*devPtr = create(size);
+	return *devPtr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+	destroy(devPtr);
+	return cudaSuccess;
+}
+
+const char *cublasGetStatusString(cublasStatus_t status)
+{
+	return status == CUBLAS_STATUS_ALLOC_FAILED ? "no room" : "trouble";
+}
+
+cublasStatus_t cublasCreate(cublasHandle_t *handle)
+{
+	*handle = create(0);
+	return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+}
+
+cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t streamId)
+{
+	return bind_to(handle, streamId) ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+}
+
+cublasStatus_t cublasDestroy(cublasHandle_t handle)
+{
+	destroy(handle);
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t *handle)
+{
+	*handle = create(0);
+	return *handle ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_ALLOC_FAILED;
+}
+
+cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t streamId)
+{
+	return bind_to(handle, streamId) ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_ALLOC_FAILED;
+}
+
+cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle)
+{
+	destroy(handle);
+	return CUSOLVER_STATUS_SUCCESS;
+}
