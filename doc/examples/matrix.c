@@ -1,0 +1,176 @@
+/* The test matrix. Threads of its own fill and check it, so that it needs no CPU worker. */
+#include "matrix.h"
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 16 };
+
+struct loop {
+	void (*body)(const struct loop *loop, int index);
+	int count;
+	atomic_int next;
+	const struct matrix *matrix;
+	double *product, *error; /* L' x, and L L' x - A x */
+};
+
+static void *take_turns(void *arg)
+{
+	struct loop *loop = arg;
+	for (int index = loop->next++; index < loop->count; index = loop->next++)
+		loop->body(loop, index);
+	return NULL;
+}
+
+static void run_in_parallel(struct loop *loop, void (*body)(const struct loop *, int), int count)
+{
+	loop->body = body;
+	loop->count = count;
+	loop->next = 0;
+	pthread_t threads[MAX_THREADS];
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	int started = 0;
+	while (started + 1 < cpus && started < MAX_THREADS &&
+	       pthread_create(&threads[started], NULL, take_turns, loop) == 0)
+		started++;
+	take_turns(loop);
+	while (started > 0)
+		pthread_join(threads[--started], NULL);
+}
+
+/* Noise within 0.5 of zero, and sqrt(order) more on the diagonal, which outweighs it. */
+static double entry_of_a(const struct matrix *matrix, int row, int column)
+{
+	uint64_t high = (uint64_t)(row > column ? row : column),
+		 low = (uint64_t)(row > column ? column : row);
+	uint64_t hash = (high << 32 | low) * 0x9E3779B97F4A7C15U;
+	hash = (hash ^ hash >> 29) * 0xBF58476D1CE4E5B9U;
+	return (double)(hash >> 11) * 0x1p-53 - 0.5 + (row == column ? sqrt(matrix->order) : 0);
+}
+
+static double entry_of_x(int row)
+{
+	return 1 + (double)(row % 61) / 64;
+}
+
+/* Every tile has the room of a whole one. */
+static size_t tile_offset(const struct matrix *matrix, int i, int j)
+{
+	return ((size_t)i * (size_t)(i + 1) / 2 + (size_t)j) * (size_t)matrix->tile * (size_t)matrix->tile;
+}
+
+static int tile_extent(const struct matrix *matrix, int i)
+{
+	return i + 1 < matrix->tiles ? matrix->tile : matrix->order - i * matrix->tile;
+}
+
+/* The part of a column that lies in the tiles of row i. */
+static double *column_part(const struct matrix *matrix, int i, int column)
+{
+	return matrix->entries + tile_offset(matrix, i, column / matrix->tile) +
+	       (size_t)(column % matrix->tile) * (size_t)matrix->tile;
+}
+
+int matrix_create(struct matrix *matrix, int order, int tile)
+{
+	*matrix = (struct matrix){ .order = order, .tile = tile < order ? tile : order };
+	if (order < 1 || order > MATRIX_MAX_ORDER || tile < 1)
+		return rill_fail(-EINVAL, "the order must be from 1 to %d, and the tile at least 1",
+				 MATRIX_MAX_ORDER);
+	matrix->tiles = (order - 1) / matrix->tile + 1;
+	if (matrix->tiles > MATRIX_MAX_TILES)
+		return rill_fail(-EINVAL, "order %d in tiles of %d makes %d tiles a side; the most is %d",
+				 order, tile, matrix->tiles, MATRIX_MAX_TILES);
+
+	size_t count = tile_offset(matrix, matrix->tiles, 0);
+	size_t size = count * sizeof(double) + (size_t)matrix->tiles * sizeof(int);
+	size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	if (size > installed)
+		return rill_fail(-ENOMEM, "a matrix of order %d takes %zu MiB, and this machine has %zu",
+				 order, size >> 20, installed >> 20);
+	void *memory = NULL;
+	int status = rill_host_alloc(&memory, size);
+	if (status)
+		return status;
+	matrix->entries = memory;
+	matrix->info = (int *)(matrix->entries + count);
+	return 0;
+}
+
+void matrix_destroy(struct matrix *matrix)
+{
+	rill_host_free(matrix->entries);
+	*matrix = (struct matrix){ 0 };
+}
+
+rill_layout matrix_tile(const struct matrix *matrix, int i, int j)
+{
+	return rill_matrix(matrix->entries + tile_offset(matrix, i, j), (size_t)tile_extent(matrix, i),
+			   (size_t)tile_extent(matrix, j), (size_t)matrix->tile, sizeof(double));
+}
+
+static void fill_column(const struct loop *loop, int column)
+{
+	const struct matrix *matrix = loop->matrix;
+	for (int i = column / matrix->tile; i < matrix->tiles; i++) {
+		double *part = column_part(matrix, i, column);
+		for (int row = 0, top = i * matrix->tile, rows = tile_extent(matrix, i); row < rows; row++)
+			part[row] = entry_of_a(matrix, top + row, column);
+	}
+}
+
+void matrix_fill(struct matrix *matrix)
+{
+	run_in_parallel(&(struct loop){ .matrix = matrix }, fill_column, matrix->order);
+}
+
+/* One element of L' x. */
+static void multiply_column(const struct loop *loop, int column)
+{
+	const struct matrix *matrix = loop->matrix;
+	double sum = 0;
+	for (int i = column / matrix->tile; i < matrix->tiles; i++) {
+		const double *part = column_part(matrix, i, column);
+		int top = i * matrix->tile, rows = tile_extent(matrix, i);
+		for (int row = column > top ? column - top : 0; row < rows; row++)
+			sum += part[row] * entry_of_x(top + row);
+	}
+	loop->product[column] = sum;
+}
+
+/* The elements of L (L' x) - A x beside the tiles of row i. */
+static void compare_rows(const struct loop *loop, int i)
+{
+	const struct matrix *matrix = loop->matrix;
+	int top = i * matrix->tile, rows = tile_extent(matrix, i);
+	double *error = loop->error + top;
+	for (int column = 0; column < matrix->order; column++) {
+		double x = entry_of_x(column), product = loop->product[column];
+		for (int row = 0; row < rows; row++)
+			error[row] -= entry_of_a(matrix, top + row, column) * x;
+		if (column >= top + rows)
+			continue;
+		const double *part = column_part(matrix, i, column);
+		for (int row = column > top ? column - top : 0; row < rows; row++)
+			error[row] += part[row] * product;
+	}
+}
+
+int matrix_residual(const struct matrix *matrix, double *residual)
+{
+	double *vectors = calloc(2 * (size_t)matrix->order, sizeof *vectors);
+	if (!vectors)
+		return rill_fail(-ENOMEM, "out of memory for the residual");
+	struct loop loop = { .matrix = matrix, .product = vectors, .error = vectors + matrix->order };
+	run_in_parallel(&loop, multiply_column, matrix->order);
+	run_in_parallel(&loop, compare_rows, matrix->tiles);
+
+	double worst = 0;
+	for (int row = 0; row < matrix->order; row++)
+		worst = isnan(loop.error[row]) ? INFINITY : fmax(worst, fabs(loop.error[row]));
+	*residual = worst / sqrt(matrix->order);
+	free(vectors);
+	return 0;
+}
