@@ -91,6 +91,7 @@ include tests/runtime/local.am
 include tests/oracle/local.am
 include tests/tools/local.am
 include tests/cublas/local.am
+include tests/bench/local.am
 include tests/project/local.am
 include doc/local.am
 include doc/examples/local.am

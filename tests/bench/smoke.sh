@@ -1,0 +1,87 @@
+#!/bin/bash
+# Every benchmark that this machine can run, at a tiny size. Each checks its own result.
+set -eu
+# shellcheck source-path=SCRIPTDIR
+. "${BASH_SOURCE[0]%/*}/expect.bash"
+
+bench=tools/bench/rill-bench
+tab=$'\t'
+
+# figures UNIT NAME...: the latest run succeeded and printed these figures.
+figures()
+{
+	local unit=$1 name
+	shift
+	for name; do
+		expect 0 "^$name$tab-?[0-9][0-9.e+-]*$tab$unit\$"
+	done
+}
+
+# Whether the machine and the build had what the latest run needs. If not, it must have said so.
+available()
+{
+	[[ $status == 77 ]] || return 0
+	expect 77 'needs a GPU|this build has no'
+	return 1
+}
+
+# refused PATTERN ARGUMENT...
+refused()
+{
+	run $bench "${@:2}"
+	expect 2 "$1"
+}
+
+run $bench --help
+expect 0 '^  limits '
+run $bench --version
+expect 0 '^rill-bench [0-9]'
+
+refused "expected tasks, .* or limits, not 'task'" task
+refused "GRAPH: expected chain, .*'ring'" tasks cpu ring
+refused "STEPS: .* from 1 to .*'0'" tasks cpu chain 0
+refused "GRAIN_US: .*'nan'" tasks cpu chain 10 1 nan
+refused "CPU tasks only" tasks cuda chain 10 1 5
+refused "unexpected argument '3'" memory 1 2 3
+refused "--on: expected cuda, cpu or both" cholesky --on gpu0
+refused "for cholesky only" memory --no-priorities
+RILL_NCPU=many run $bench tasks
+expect 1 RILL_NCPU
+
+run $bench tasks cpu 300 4
+figures us/task tasks.cpu.{chain,wide,stencil,cholesky}
+run $bench tasks CPU Stencil 1e2 2 2us --details
+figures efficiency tasks.cpu.stencil
+expect 0 "^tasks.cpu.stencil.tasks${tab}100$tab"
+
+run $bench memory 3000 500
+figures MiB memory.{start,tasks}
+figures bytes memory.handle
+
+# ThreadSanitizer cannot see the ordering inside an OpenMP runtime.
+if [[ ${SANITIZER_FLAGS:-} != *thread* ]]; then
+	OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive run $bench openmp 300 4
+	if available; then figures us/task openmp.{chain,wide,stencil,cholesky}; fi
+fi
+
+run $bench cholesky 200 64 --on cpu --no-priorities
+if available; then figures TFLOP/s cholesky.cpu.200.64.no_priorities; fi
+
+run $bench tasks cuda 200 4
+if available; then figures us/task tasks.cuda.{chain,wide,stencil,cholesky}; fi
+
+for where in cuda both; do
+	run $bench cholesky 500 128 --on $where
+	if available; then figures TFLOP/s cholesky.$where.500.128; fi
+done
+
+for memory in pinned malloc; do
+	run $bench stream $memory 16 64
+	if available; then figures GB/s stream.$memory.16.64; fi
+done
+
+run $bench limits 256 1 1000
+if available; then
+	figures us/kernel limits.{launch,launch_4_threads,graph_4_branches}
+	figures GB/s limits.{host_to_device,peer_copy_within_device}
+fi

@@ -1,0 +1,30 @@
+/* The benchmarks. Each reads its operands, checks its results and prints its figures, or gives up. */
+#ifndef RILL_BENCH_COMMANDS_H
+#define RILL_BENCH_COMMANDS_H
+
+#include "operands.h"
+
+#include <stdbool.h>
+
+void bench_tasks(struct operands *operands);
+void bench_openmp(struct operands *operands);
+void bench_memory(struct operands *operands);
+void bench_cholesky(struct operands *operands);
+void bench_stream(struct operands *operands);
+void bench_limits(struct operands *operands);
+
+struct cholesky_options {
+	const char *on; /* NULL: cuda */
+	bool no_priorities;
+};
+
+extern struct cholesky_options cholesky_options;
+
+/* With OMP_PROC_BIND or OMP_PLACES set, GNU OpenMP binds the main thread to one place as it loads. This
+ * gives the thread back the CPUs that the process started with. */
+void undo_openmp_binding(void);
+
+/* Runs whatever this build and machine can, at the default sizes. Returns an exit status. */
+int run_everything(void);
+
+#endif

@@ -1,0 +1,110 @@
+/* rill-bench: chooses a benchmark. */
+#include "commands.h"
+#include "common/options.h"
+#include "measure.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifndef HAVE_OPENMP
+#define bench_openmp NULL
+#endif
+#ifndef HAVE_CUDA
+#define bench_limits NULL
+#endif
+#ifndef HAVE_CUBLAS
+#define bench_stream NULL
+#endif
+
+enum { TASKS, OPENMP, MEMORY, CHOLESKY, STREAM, LIMITS, COMMAND_COUNT };
+
+static const struct command {
+	const char *name;
+	void (*run)(struct operands *operands); /* NULL in a build that lacks what it `needs` */
+	const char *needs;
+	const char *operands;
+	const char *defaults;
+	const char *help;
+} commands[COMMAND_COUNT] = {
+	[TASKS] = { "tasks", bench_tasks, NULL, "[cpu|cuda [GRAPH] [STEPS [WIDTH [GRAIN_US]]]]",
+		    "cpu all 100000 16; with cuda, 5000 steps",
+		    "The cost of a task or, if CPU tasks are busy for GRAIN_US, the parallel efficiency.\n"
+		    "      GRAPH is chain, wide, stencil, cholesky or all." },
+	[OPENMP] = { "openmp", bench_openmp, "OpenMP", "[GRAPH] [STEPS [WIDTH [GRAIN_US]]]", "all 100000 16",
+		     "The same graphs as OpenMP tasks." },
+	[MEMORY] = { "memory", bench_memory, NULL, "[TASKS [HANDLES]]", "1000000 100000",
+		     "Growth of resident memory: at the start, for each handle, and at its peak over\n"
+		     "      a chain of tasks submitted faster than they run." },
+	[CHOLESKY] = { "cholesky", bench_cholesky, NULL, "[N [TILE]]", "32768 2048; with --on=cpu, 4096 256",
+		       "A tiled factorisation in double precision, from host memory to host memory." },
+	[STREAM] = { "stream", bench_stream, "cuBLAS and cuSOLVER", "[pinned|malloc] [BLOCKS [KIB]]",
+		     "pinned 512 4096",
+		     "Blocks go to the GPU, are doubled and come back. Both directions count." },
+	[LIMITS] = { "limits", bench_limits, "CUDA", "[N [COPY_MIB [LAUNCHES]]]",
+		     "32768 1024 20000, with N halved until it fits",
+		     "The first GPU without rill: launches, copies, DGEMM, and Cholesky of order N." },
+};
+
+static void print_commands(void)
+{
+	puts("Benchmarks (with none named, all that can run here):");
+	for (const struct command *command = commands; command < commands + COMMAND_COUNT; command++) {
+		printf("  %s %s\n      %s\n      Default: %s.\n", command->name, command->operands,
+		       command->help, command->defaults);
+		if (!command->run)
+			printf("      Not in this build, which has no %s.\n", command->needs);
+	}
+	puts("\nEach line is a name, a value and a unit, between tabs. A time is the median of three or "
+	     "five\n"
+	     "rounds, after one that warms up. rill takes its settings from the environment.\n"
+	     "Exit status: 1 after an error or a wrong result, 2 after a mistake on the command line, and "
+	     "77\n"
+	     "if this machine or this build cannot run the benchmark.");
+}
+
+/* COMMAND_COUNT: none was named. */
+static int take_command(struct operands *operands)
+{
+	if (!operands->left)
+		return COMMAND_COUNT;
+	const char *names[COMMAND_COUNT + 1] = { NULL };
+	for (int i = 0; i < COMMAND_COUNT; i++)
+		names[i] = commands[i].name;
+	operands->left--;
+	return find_choice("BENCHMARK", *operands->next++, names);
+}
+
+int main(int argc, char **argv)
+{
+	const struct tool_option options[] = {
+		{ "details", "also print each round's time, and rill's counts", .flag = &show_details },
+		{ "on", "where cholesky may run: cuda (the default), cpu or both",
+		  .text = &cholesky_options.on },
+		{ "no-priorities", "give cholesky's tasks no priorities",
+		  .flag = &cholesky_options.no_priorities },
+		{ 0 },
+	};
+	const struct tool tool = {
+		.name = "rill-bench",
+		.summary = "Measures rill and the hardware's limits, and checks the results.",
+		.options = options,
+		.operands = "[BENCHMARK [ARGUMENT]...]",
+		.print_details = print_commands,
+	};
+	struct operands operands = { argv + 1, tool_start(&tool, argc, argv) };
+	int chosen = take_command(&operands);
+	if (chosen != CHOLESKY && (cholesky_options.on || cholesky_options.no_priorities))
+		tool_usage_error("--on and --no-priorities are for cholesky only");
+#ifdef HAVE_OPENMP
+	if (chosen != OPENMP)
+		undo_openmp_binding();
+#endif
+	if (chosen == COMMAND_COUNT)
+		return tool_finish(run_everything());
+
+	const struct command *command = &commands[chosen];
+	if (!command->run)
+		give_up(EXIT_UNAVAILABLE, "%s: this build has no %s", command->name, command->needs);
+	command->run(&operands);
+	return tool_finish(EXIT_SUCCESS);
+}

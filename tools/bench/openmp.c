@@ -1,0 +1,52 @@
+/* The graphs as OpenMP tasks with depend clauses, for comparison. No other benchmark starts an OpenMP thread.
+ */
+#include "commands.h"
+#include "overhead.h"
+
+#include <omp.h>
+#include <sched.h>
+
+static void run_as_openmp_tasks(void *arg)
+{
+	const struct run *run = arg;
+	struct cell *cells = run->graph.cells;
+	long iterations = run->iterations;
+#pragma omp parallel
+#pragma omp single
+	for (int i = 0; i < run->graph.step_count; i++) {
+		const struct step *step = &run->graph.steps[i];
+		/* clang-format off */
+#pragma omp task firstprivate(step) depend(inout: cells[step->target]) \
+	depend(iterator(read = 0:step->read_count), in: cells[step->reads[read]])
+		/* clang-format on */
+		run_step(cells, step, iterations);
+	}
+}
+
+void bench_openmp(struct operands *operands)
+{
+	struct workload workload = take_workload(operands, DEFAULT_CPU_STEPS);
+	const struct runner runner = {
+		.name = "openmp",
+		.threads = omp_get_max_threads(),
+		.run_graph = run_as_openmp_tasks,
+	};
+	measure_overhead(&runner, &workload);
+}
+
+static cpu_set_t first_cpus;
+static bool have_first_cpus;
+
+static void save_first_cpus(void)
+{
+	have_first_cpus = sched_getaffinity(0, sizeof first_cpus, &first_cpus) == 0;
+}
+
+/* The loader calls what is in this section before any library's constructor. */
+__attribute__((section(".preinit_array"), used)) static void (*before_libraries)(void) = save_first_cpus;
+
+void undo_openmp_binding(void)
+{
+	if (have_first_cpus)
+		sched_setaffinity(0, sizeof first_cpus, &first_cpus);
+}
