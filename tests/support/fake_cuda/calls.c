@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Naming a function that is not here is refused, so that a misspelt test cannot pass on a count of 0. */
+/* Sorted. Naming a function that is not here is refused, so that a misspelt test cannot pass on a count of 0.
+ */
 static const char *const functions[] = {
 	"cudaDeviceCanAccessPeer",
 	"cudaDeviceEnablePeerAccess",
@@ -43,6 +44,7 @@ static const char *const functions[] = {
 };
 
 enum { FUNCTION_COUNT = sizeof functions / sizeof *functions, ANY_FUNCTION = FUNCTION_COUNT };
+_Static_assert((int)FUNCTION_COUNT == (int)FAKE_CUDA_FUNCTIONS, "fake_cuda.h has the wrong count");
 
 static uint64_t call_counts[FUNCTION_COUNT];
 static size_t failing_function;
@@ -60,6 +62,11 @@ static size_t function_index(const char *name)
 	if (!entry)
 		fake_die("\"%s\" is not a function that can be counted or failed", name);
 	return (size_t)(entry - functions);
+}
+
+const char *fake_cuda_function(int index)
+{
+	return functions[index];
 }
 
 void fake_arm_failure(const char *function, uint64_t nth)

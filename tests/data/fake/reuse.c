@@ -1,0 +1,88 @@
+/* What rill asks of the allocator, and when it touches a block again. */
+#include "device/fake/inspect.h"
+#include "support/threads.h"
+
+enum { INTS = 4096, BYTES = INTS * sizeof(int), SLACK = 512 };
+
+/* The pause holds the peer copy back for certain until the block's next user has been submitted. */
+TEST_EACH(the_only_block_is_reused_behind_the_copy_that_reads_it, 2)
+{
+	bool dropped = _i == 1;
+
+	start_gpus(.ncuda = 2, .workers_per_gpu = 2, .device_limit = BYTES + SLACK);
+	rill_data *first = register_ints(NULL, INTS);
+	rill_data *second = register_ints(NULL, INTS);
+	int workers = node_info(1).first_worker;
+
+	fake_cuda_pause();
+	submit_update(ON_WORKER(workers), first, NULL, ((struct step){ .ramp = 1, .microseconds = SLOW }));
+	submit_update(ON_GPU(1), first, NULL, ADD(1));
+	await_launches(2);
+	if (dropped)
+		assert_ok(rill_unregister_async(first));
+	submit_update(ON_WORKER(workers + 1), second, NULL, FILL(7));
+	fake_cuda_resume();
+	assert_data(second, 7, 0);
+	if (!dropped)
+		assert_data(first, 1, 1);
+	ck_assert_uint_le(fake_cuda_get_stats().peak_device_bytes[0], BYTES + SLACK);
+	stop_gpus();
+}
+
+static uint64_t allocator_calls(void)
+{
+	return fake_cuda_calls("cudaMalloc") + fake_cuda_calls("cudaHostAlloc") +
+	       fake_cuda_calls("cudaHostRegister");
+}
+
+TEST(temporaries_in_a_loop_stop_allocating_and_pinning)
+{
+	enum { WARM_UP = 5, ROUNDS = 200 };
+	uint64_t warm = 0;
+
+	start_gpus(.ncuda = 2, .workers_per_gpu = 1, .enable_gpu_direct = RILL_OFF);
+	for (int round = 0; round < ROUNDS; round++) {
+		rill_data *data = register_ints(NULL, INTS / 16);
+
+		submit_update(ON_GPU(0), data, NULL, FILL(round));
+		submit_update(ON_GPU(1), data, NULL, ADD(1));
+		assert_data(data, round + 1, 0);
+		assert_ok(rill_unregister(data));
+		if (round == WARM_UP)
+			warm = allocator_calls();
+	}
+	ck_assert_int_eq(allocator_calls(), warm);
+	stop_gpus();
+}
+
+enum { TEMPORARIES = 2000, MAX_PENDING = 64 };
+
+static void make_temporaries(void *made)
+{
+	for (int i = 0; i < TEMPORARIES; i++) {
+		rill_data *data = register_ints(NULL, INTS / 64);
+
+		submit_update(ON_GPU(0), data, NULL, FILL(i));
+		assert_ok(rill_unregister_async(data));
+		atomic_fetch_add((atomic_int *)made, 1);
+	}
+}
+
+TEST(temporaries_made_faster_than_the_gpu_consumes_them_hold_the_submitter)
+{
+	struct test_thread submitter;
+	atomic_int made = 0;
+
+	start_gpus(.ncuda = 1, .max_pending = MAX_PENDING);
+	fake_cuda_pause();
+	start_thread(&submitter, make_temporaries, &made);
+	await_launches(1);
+	wait_until_blocked(&submitter);
+	ck_assert_int_lt(atomic_load(&made), TEMPORARIES / 4);
+	fake_cuda_resume();
+	join_thread(&submitter);
+	assert_ok(rill_wait_all());
+	ck_assert_int_eq(fake_cuda_get_stats().kernels_run, TEMPORARIES);
+	ck_assert_int_eq(node_info(1).used, 0);
+	stop_gpus();
+}

@@ -1,0 +1,134 @@
+/* Codelets, launches and kernels that fail. */
+#include "device/support/gpus.h"
+#include "support/tasks.h"
+
+enum { INTS = 64 };
+
+static int refuse_after_launching(const rill_call *call)
+{
+	struct update update = { .out = { call->data[0].ptr, 1, { INTS }, { 1 } }, .count = INTS };
+
+	update.step = ADD_SLOWLY(100);
+	launch_update(rill_cuda_stream(call), &update);
+	return rill_fail(-ERANGE, "no good");
+}
+
+static int launch_wrongly(const rill_call *call)
+{
+	launch_badly(rill_cuda_stream(call));
+	return 0;
+}
+
+static const struct {
+	rill_codelet codelet;
+	int status;
+} failures[] = {
+	{ { .name = "refuser", .cuda = refuse_after_launching }, -ERANGE },
+	{ { .name = "bad launcher", .cuda = launch_wrongly }, -EIO },
+};
+
+TEST_EACH(a_failed_gpu_task_spoils_only_its_output, LENGTH(failures))
+{
+	int values[3][INTS] = { 0 };
+
+	start_gpus(.ncuda = 2, .workers_per_gpu = 2);
+	rill_data *spoilt = register_ints(values[0], INTS);
+	rill_data *downstream = register_ints(values[1], INTS);
+	rill_data *unrelated = register_ints(values[2], INTS);
+
+	submit_codelet(&failures[_i].codelet, ON_WORKER(node_info(1).first_worker), spoilt);
+	submit_update(ON_GPU(1), downstream, spoilt, ADD(1));
+	submit_update(ON_WORKER(node_info(1).first_worker), unrelated, NULL, ADD(7));
+	assert_fails(rill_wait_data(downstream), failures[_i].status, failures[_i].codelet.name);
+	assert_fails(rill_wait_all(), failures[_i].status, failures[_i].codelet.name);
+	ck_assert_int_eq(stats_now().tasks, 2);
+	ck_assert_int_eq(stats_now().failed_tasks, 2);
+	assert_data(unrelated, 7, 0);
+
+	submit_update(ON_WORKER(node_info(1).first_worker + 1), spoilt, NULL, RAMP(3));
+	assert_data(spoilt, 3, 1);
+	ck_assert_int_eq(rill_unregister(downstream), failures[_i].status);
+	stop_gpus();
+}
+
+TEST_EACH(a_kernel_fault_reaches_every_reader, 3)
+{
+	const rill_place readers[] = { ON_GPU(0), ON_GPU(1), ON_CPU };
+	int values[3][INTS] = { 0 };
+	struct outcome outcome = { 0 };
+
+	start_gpus(.ncuda = 2, .workers_per_gpu = 2);
+	rill_data *spoilt = register_ints(values[0], INTS);
+	rill_data *downstream = register_ints(values[1], INTS);
+	rill_data *unrelated = register_ints(values[2], INTS);
+	rill_task reader = update_task(readers[_i], downstream, spoilt, &ADD(1));
+
+	reader.callback = note_outcome;
+	reader.callback_arg = &outcome;
+	assert_ok(rill_acquire(spoilt, RILL_RW, NULL));
+	submit_codelet(&faulty_codelet, ON_GPU(0), spoilt);
+	assert_ok(rill_submit(&reader));
+	assert_ok(rill_release(spoilt));
+	assert_fails(rill_wait_all(), -EIO, "illegal");
+	ck_assert_int_eq(atomic_load(&outcome.status), -EIO);
+	ck_assert_int_eq(rill_acquire(spoilt, RILL_R, NULL), -EIO);
+	ck_assert_int_eq(rill_unregister(spoilt), -EIO);
+	ck_assert_int_eq(rill_unregister(downstream), -EIO);
+
+	submit_update(ON_CPU, unrelated, NULL, ADD(7));
+	assert_data(unrelated, 7, 0);
+	stop_rill();
+}
+
+TEST(data_lost_with_its_device_is_not_passed_off_as_current)
+{
+	int values[2][INTS] = { 0 };
+
+	start_gpus(.ncuda = 1);
+	rill_data *stranded = register_ints(values[0], INTS);
+
+	submit_update(ON_GPU(0), stranded, NULL, ADD(1));
+	assert_ok(rill_wait_all());
+	submit_codelet(&faulty_codelet, ON_GPU(0), register_ints(values[1], INTS));
+	ck_assert_int_eq(rill_wait_all(), -EIO);
+
+	/* A runtime may have written it back in time. */
+	int status = rill_unregister(stranded);
+
+	if (status == 0)
+		assert_ints(values[0], INTS, 1, 0);
+	else
+		ck_assert_int_eq(status, -EIO);
+	rill_shutdown();
+	ck_assert_int_eq(rill_node_count(), 0);
+}
+
+static void leave_an_error(int status, void *arg)
+{
+	(void)status;
+	*(cudaError_t *)arg = cudaSetDevice(-1);
+}
+
+TEST(an_error_left_by_user_code_is_not_blamed_on_a_task)
+{
+	enum { TASKS = 20 };
+	cudaError_t left[TASKS + 1];
+	int values[INTS] = { 0 };
+
+	start_gpus(.ncpu = RILL_NONE, .ncuda = 1, .workers_per_gpu = 1);
+	leave_an_error(0, &left[TASKS]);
+	rill_data *data = register_ints(values, INTS);
+	rill_task task = update_task(ON_GPU(0), data, NULL, &ADD(1));
+
+	task.callback = leave_an_error;
+	for (int i = 0; i < TASKS; i++) {
+		task.callback_arg = &left[i];
+		assert_ok(rill_submit(&task));
+		if (i % 2)
+			assert_ok(rill_wait_all());
+	}
+	assert_data(data, TASKS, 0);
+	for (int i = 0; i <= TASKS; i++)
+		ck_assert_int_eq(left[i], cudaErrorInvalidDevice);
+	stop_gpus();
+}
