@@ -229,8 +229,14 @@ struct binding *topology_near_device(const struct topology *topology, const char
 
 void binding_apply(const struct topology *topology, const struct binding *binding)
 {
-	if (binding && topology->map.is_this_machine)
-		sched_setaffinity(0, sizeof binding->mask.sets, binding->mask.sets);
+	if (!topology->map.is_this_machine)
+		return;
+	struct cpu_mask mask = { 0 };
+	if (binding)
+		mask = binding->mask;
+	for (int i = 0; !binding && i < topology->map.count; i++)
+		mask_add(&mask, topology->map.cpus[i].number);
+	sched_setaffinity(0, sizeof mask.sets, mask.sets);
 }
 
 const char *binding_text(const struct binding *binding)

@@ -28,7 +28,8 @@ struct binding *topology_near_device(const struct topology *topology, const char
 /* Every allowed core. */
 struct binding *topology_anywhere(const struct topology *topology);
 
-/* Binds the calling thread. Binding only helps speed, so a refusal is ignored. NULL does nothing. */
+/* Binds the calling thread. Binding only helps speed, so a refusal is ignored. NULL gives it every allowed
+ * CPU, in case it inherited the one that an OpenMP runtime left to the main thread. */
 void binding_apply(const struct topology *topology, const struct binding *binding);
 
 /* Such as "0-3,8"; "" for NULL. Lasts as long as the binding. */

@@ -123,7 +123,8 @@ TEST(a_binding_sets_the_threads_mask)
 	ck_assert_int_eq(affinity_count(), allowed);
 	confine_to_one_cpu();
 	binding_apply(topology, NULL);
-	ck_assert_int_eq(affinity_count(), 1);
+	ck_assert_int_eq(affinity_count(), allowed);
+	confine_to_one_cpu();
 	struct binding *anywhere = topology_anywhere(topology);
 	binding_apply(topology, anywhere);
 	ck_assert_int_eq(affinity_count(), allowed);
