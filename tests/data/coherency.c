@@ -165,8 +165,9 @@ TEST_EACH(an_acquire_sees_the_gpus_write_and_the_gpu_sees_the_acquirers, 3)
 	assert_data(data, 3, 0);
 	submit_update(ON_GPU(0), register_ints(NULL, INTS), data, FILL(0));
 	ck_assert_int_eq(copies_so_far(), copies);
-	stop_gpus();
+	assert_ok(rill_unregister(data));
 	free_ints(home, pinned);
+	stop_gpus();
 }
 
 static int snapshot[INTS];

@@ -1,7 +1,7 @@
 /* Each CUDA call fails in turn. Every result must then be right or reported, and nothing may hang or leak. */
 #include "inspect.h"
 
-enum { ROWS = 96, COLUMNS = 2, LD = 100, INTS = ROWS * COLUMNS, MAX_TURNS = 24 };
+enum { ROWS = 96, COLUMNS = 2, LD = 100, INTS = ROWS * COLUMNS, MAX_TURNS = 48 };
 
 struct outcome {
 	int errors;
@@ -95,10 +95,9 @@ TEST_EACH(a_failed_call_is_never_silent, FAKE_CUDA_FUNCTIONS)
 	fail_in_turn(fake_cuda_function(_i), false);
 }
 
-TEST_EACH(a_failed_copy_or_launch_is_reported, 4)
+/* Most failures may be retried or worked round. These two cannot. */
+TEST(a_failed_launch_or_a_lost_device_is_reported)
 {
-	static const char *const functions[] = { "cudaMemcpyAsync", "cudaMemcpyPeerAsync", "fake_cuda_launch",
-						 "cudaEventQuery" };
-
-	ck_assert_int_gt(run_with_failure(functions[_i], 1, true).errors, 0);
+	ck_assert_int_gt(run_with_failure("fake_cuda_launch", 1, true).errors, 0);
+	ck_assert_int_gt(run_with_failure("cudaEventQuery", 2, true).errors, 0);
 }

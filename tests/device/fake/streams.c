@@ -69,20 +69,20 @@ TEST(a_false_not_ready_is_neither_an_error_nor_a_loss)
 
 TEST_EACH(a_chain_is_enqueued_before_its_first_kernel_runs, 2)
 {
-	enum { CHAIN = 6 };
-	bool one_worker = _i == 1;
+	int workers = _i == 0 ? 1 : 4;
+	int chain = 2 * workers; /* a worker caps its depth, but always allows two tasks */
 
-	start_gpus(.ncuda = 1, .workers_per_gpu = 2);
+	start_gpus(.ncuda = 1, .workers_per_gpu = workers);
 	rill_data *data = register_ints(NULL, RELAY_INTS);
 
 	fake_cuda_pause();
-	for (int i = 0; i < CHAIN; i++)
-		submit_update(ON_WORKER(node_info(1).first_worker + (one_worker ? 0 : i % 2)), data, NULL,
+	for (int i = 0; i < chain; i++)
+		submit_update(ON_WORKER(node_info(1).first_worker + i % workers), data, NULL,
 			      i == 0 ? FILL(1) : ADD(1));
-	await_launches(CHAIN);
-	ck_assert_int_eq(fake_cuda_calls("cudaStreamWaitEvent"), one_worker ? 0 : CHAIN - 1);
+	await_launches(chain);
+	ck_assert_int_eq(fake_cuda_calls("cudaStreamWaitEvent"), workers == 1 ? 0 : chain - 1);
 	fake_cuda_resume();
-	assert_data(data, CHAIN, 0);
+	assert_data(data, chain, 0);
 	stop_gpus();
 }
 
