@@ -90,7 +90,9 @@ static int claim_on_host(struct data *data, rill_access access, struct fence *pe
 		begin_write(data, RILL_HOST, access);
 	copies->replicas[RILL_HOST].filled = (struct fence){ 0 };
 	copies->written_behind = false;
+	/* A home on a device is still owed the value. */
 	store_release(&data->attention, load_relaxed(&data->valid) != HOST_BIT || data->failure ||
+						data->home_node != RILL_HOST ||
 						fence_set_pending(&copies->users, NULL).stream);
 	return 0;
 }
