@@ -145,10 +145,18 @@ static int allocate(int ordinal, size_t size, void **ptr)
 	return status;
 }
 
+/* Freeing works from any device, so it goes ahead even if this one cannot be made current. */
+static void free_on(int ordinal, cudaError_t (*function)(void *), void *ptr)
+{
+	struct visit visit;
+	enter(&visit, ordinal);
+	ignore(function(ptr));
+	leave(&visit);
+}
+
 static void release(int ordinal, void *ptr)
 {
-	int status;
-	CALL_ON(ordinal, status, cudaFree, ptr);
+	free_on(ordinal, cudaFree, ptr);
 }
 
 static int allocate_pinned(int ordinal, size_t size, void **ptr)
@@ -163,8 +171,7 @@ static int allocate_pinned(int ordinal, size_t size, void **ptr)
 
 static void release_pinned(int ordinal, void *ptr)
 {
-	int status;
-	CALL_ON(ordinal, status, cudaFreeHost, ptr);
+	free_on(ordinal, cudaFreeHost, ptr);
 }
 
 static bool is_pinned(const void *ptr)
