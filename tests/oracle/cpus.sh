@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# The oracle on CPU workers alone.
+# shellcheck source=tests/oracle/common.sh
+. "$(dirname "$0")/common.sh"
+
+check=tools/check/rill-check
+export RILL_NCUDA=0
+
+passes 3 RILL_NCPU=1 $check --programs 3 --size 32KiB
+passes 3 RILL_NCPU=4 $check --programs 10 --size 32KiB --seed 100
+passes 1 $check --seconds 0 ' Eager'
+
+fails "no pass named 'loose'" $check loose
+fails 'nothing was checked' $check tight
+fails 'RILL_NCPU' RILL_NCPU=many $check
+
+# rill lists its schedulers when it refuses one. Each needs a pass.
+fails 'RILL_SCHED .* must be ' RILL_SCHED=unknown $check
+read -ra schedulers <<<"$(sed 's/.* must be //; s/,\| or / /g' <<<"$output")"
+passes ${#schedulers[@]} $check --programs 1 --steps 10 "${schedulers[@]}"

@@ -1,0 +1,61 @@
+/* Stands between the oracle and rill, and commits the fault that SABOTAGE names. */
+#include <rill.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The linker's --wrap chooses the symbols. */
+#define WRAP(function)                                                                                       \
+	__typeof__(rill_##function) real_##function __asm__("__real_rill_" #function);                       \
+	__typeof__(rill_##function) broken_##function __asm__("__wrap_rill_" #function)
+
+WRAP(submit);
+WRAP(register);
+WRAP(wait_data);
+WRAP(get_stats);
+
+static bool commits(const char *fault)
+{
+	const char *chosen = getenv("SABOTAGE");
+	return chosen && strcmp(chosen, fault) == 0;
+}
+
+int broken_submit(const rill_task *task)
+{
+	rill_task changed = *task;
+	if (commits("lose-inputs") && changed.uses[0].access == RILL_RW)
+		changed.uses[0].access = RILL_W;
+	if (commits("keep-stale-copies") && changed.uses[0].access == RILL_RW)
+		changed.uses[0].access = RILL_R;
+	if (commits("ignore-placement"))
+		changed.place = (rill_place){ RILL_ANYWHERE, 0 };
+	if (commits("drop-callbacks"))
+		changed.callback = NULL;
+	if (commits("crash"))
+		abort();
+	while (commits("hang"))
+		pause();
+	return real_submit(&changed);
+}
+
+int broken_register(rill_data **data, rill_layout layout)
+{
+	if (commits("write-padding") && layout.ptr && layout.node == RILL_HOST)
+		((char *)layout.ptr)[-1] = 0;
+	return real_register(data, layout);
+}
+
+int broken_wait_data(rill_data *data)
+{
+	int status = real_wait_data(data);
+	return commits("swallow-errors") ? 0 : status;
+}
+
+int broken_get_stats(rill_stats *stats)
+{
+	int status = real_get_stats(stats);
+	if (commits("avoid-peer-copies"))
+		stats->copies_peer = 0;
+	return status;
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Tests the oracle: it must notice each fault, and say how to see it again.
+# shellcheck source=tests/oracle/common.sh
+. "$(dirname "$0")/common.sh"
+
+check=(tests/oracle/rill-check-broken --programs 100 --size 16KiB ws)
+export FAKE_CUDA_DEVICES=2 RILL_NCPU=2
+ulimit -c 0
+
+passes 1 "${check[@]}" --programs 2
+
+# With no event waits the fake runtime objects, and if it is told not to, the values do.
+fails 'crashed in pass ws, seed [0-9]+' FAKE_CUDA_IGNORE_WAITS=1 "${check[@]}"
+
+wrong_value='mismatch in pass ws, seed [0-9]+, step [0-9]+, data d[0-9]+: .*wrong'
+tolerate_races=(FAKE_CUDA_TOLERATE=1 TSAN_OPTIONS=report_bugs=0)
+for fault in FAKE_CUDA_IGNORE_WAITS=1 SABOTAGE=lose-inputs SABOTAGE=keep-stale-copies; do
+	fails "$wrong_value" "$fault" "${tolerate_races[@]}" "${check[@]}"
+done
+
+fails 'the task ran on worker' SABOTAGE=ignore-placement "${check[@]}"
+fails 'the callback had run 0 times' SABOTAGE=drop-callbacks "${check[@]}"
+fails 'rill_wait_data\(\) gave 0, not the error' SABOTAGE=swallow-errors "${check[@]}"
+fails 'saw no peer copies' SABOTAGE=avoid-peer-copies "${check[@]}" --programs 2
+fails 'crashed in pass ws, seed 1$' SABOTAGE=crash "${check[@]}"
+fails 'no result within the --timeout in pass ws, seed 1$' SABOTAGE=hang "${check[@]}" --timeout 1
+
+# The command that it prints leads to the same mismatch, settings and all.
+padding='mismatch in pass ws, seed 77, .*padding was overwritten, -1 bytes'
+fails "$padding" SABOTAGE=write-padding RILL_NCPU=' 3 ' "${check[@]}" --seed 77
+machine=$(grep '^workers' <<<"$output")
+fails "$padding" SABOTAGE=write-padding bash -c "$(grep -e '--programs 1 ' <<<"$output")"
+grep -qxF "$machine" <<<"$output" || fail "the repeat ran on other workers: $output"

@@ -1,0 +1,50 @@
+#include "coverage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool has_route(rill_route wanted)
+{
+	for (int from = 0; from < rill_node_count(); from++) {
+		for (int to = 0; to < rill_node_count(); to++) {
+			rill_route route;
+			if (rill_get_route(from, to, &route) == 0 && route == wanted)
+				return true;
+		}
+	}
+	return false;
+}
+
+void measure_coverage(struct coverage *coverage, const rill_config *config)
+{
+	rill_stats stats = { 0 };
+	(void)rill_get_stats(&stats);
+	bool devices = rill_node_count() > 1;
+	bool staged = has_route(RILL_ROUTE_HOST_STAGE) || config->enable_gpu_direct == RILL_OFF;
+	*coverage = (struct coverage){ {
+		{ "tasks", stats.tasks, true },
+		{ "peer copies", stats.copies_peer,
+		  has_route(RILL_ROUTE_PEER) || has_route(RILL_ROUTE_PEER_COPY) },
+		{ "staged copies", stats.copies_staged, staged },
+		{ "stream waits", stats.stream_waits, devices },
+		{ "early releases", stats.early_releases, devices },
+		{ "evictions", stats.evictions, config->device_limit != 0 },
+	} };
+}
+
+const char *coverage_gap(const struct coverage *coverage)
+{
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		if (coverage->counters[i].applies && !coverage->counters[i].count)
+			return coverage->counters[i].name;
+	return NULL;
+}
+
+void print_coverage(const struct coverage *coverage)
+{
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		if (coverage->counters[i].applies || coverage->counters[i].count)
+			printf(", %" PRIu64 " %s", coverage->counters[i].count, coverage->counters[i].name);
+	putchar('\n');
+	fflush(stdout);
+}

@@ -1,0 +1,95 @@
+/* Programs as text. */
+#include "operations.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+static void print_extents(FILE *file, const char *label, const size_t *extents, unsigned count)
+{
+	for (unsigned dim = 0; dim < count; dim++)
+		fprintf(file, "%s%zu", dim ? " " : label, extents[dim]);
+}
+
+void print_datum(FILE *file, const struct program *program, unsigned number)
+{
+	static const char *const homes[] = {
+		[HOME_NONE] = "temporary",
+		[HOME_PAGEABLE] = "pageable home",
+		[HOME_PINNED] = "pinned home",
+		[HOME_DEVICE] = "home on node",
+	};
+	const struct datum *datum = &program->data[number];
+	const struct array *array = &datum->array;
+	fprintf(file, "  d%-4u %s", number, homes[datum->home]);
+	if (datum->home == HOME_DEVICE)
+		fprintf(file, " %d", datum->node);
+	fprintf(file, ", %zu bytes in elements of %zu", array_bytes(array), array->element_size);
+	print_extents(file, ", shape ", array->shape, array->dims);
+	print_extents(file, ", stride ", array->stride, array->dims);
+	fputc('\n', file);
+}
+
+static void print_number(FILE *file, const char *label, long value)
+{
+	if (value)
+		fprintf(file, ", %s %ld", label, value);
+}
+
+static void print_plan(FILE *file, const struct task_plan *task)
+{
+	static const char *const versions[] = { "", "cpu", "cuda", "cpu or cuda" };
+	static const char *const scopes[] = { "", "kind", "node", "worker" };
+	static const char *const events[] = { "", ", event", ", dropped event" };
+	fprintf(file, ", %s%s%s%s", task->form & FORM_SYNCHRONOUS ? "synchronous " : "",
+		versions[task->form & (FORM_CPU | FORM_CUDA)], task->callback ? ", callback" : "",
+		events[task->event]);
+	if (task->place.scope != RILL_ANYWHERE)
+		fprintf(file, ", on %s %d", scopes[task->place.scope], task->place.index);
+	print_number(file, "priority", task->priority);
+	print_number(file, "idle microseconds", task->microseconds);
+	if (task->failure)
+		print_number(file, task->fails_early ? "at once returns" : "works and returns",
+			     failure_code(task->failure));
+}
+
+static void print_statuses(FILE *file, failure_set statuses)
+{
+	const char *separator = " -> ";
+	for (unsigned failure = 0; failure < FAILURE_KINDS; failure++) {
+		if (statuses >> failure & 1) {
+			fprintf(file, "%s%d", separator, failure_code(failure));
+			separator = " or ";
+		}
+	}
+}
+
+void print_step(FILE *file, const struct step *step, int depth)
+{
+	static const char *const agents[] = { "", ", by the codelet", ", by the callback",
+					      ", by another thread" };
+	bool has_roles = step_is_task(step) || step->op == OP_ACQUIRE || step->op == OP_ACQUIRE_ASYNC;
+	fprintf(file, "  %-5zu %*s%s", step->number, 2 * depth, "", operations[step->op].name);
+	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++)
+		fprintf(file, " d%u%s%s", use->datum, has_roles ? ":" : "",
+			has_roles ? roles[use->role].name : "");
+	if (step->op == OP_WAIT_TASK)
+		fprintf(file, " %zu", step->awaited);
+	if (step_is_task(step))
+		print_plan(file, &step->task);
+	fprintf(file, "%s%s", agents[step->agent], step->refill ? ", with a new value" : "");
+	print_statuses(file, step->expected.status);
+	fputc('\n', file);
+}
+
+void print_program(FILE *file, const struct program *program)
+{
+	for (unsigned datum = 0; datum < program->data_count; datum++)
+		print_datum(file, program, datum);
+	int *depths = allocate(program->step_count * sizeof *depths);
+	for (size_t number = 0; number < program->step_count; number++) {
+		print_step(file, program->steps[number], depths[number]);
+		for (size_t inner = number + 1; inner < program->steps[number]->end; inner++)
+			depths[inner]++;
+	}
+	free(depths);
+}

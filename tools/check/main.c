@@ -1,0 +1,112 @@
+/* rill-check: runs random programs on this machine, and compares them with a sequential run. */
+#include "base/text.h"
+#include "common/options.h"
+#include "generate.h"
+#include "pass.h"
+
+#include <stdlib.h>
+
+static void print_passes(void)
+{
+	puts("Passes, all by default. RILL_ settings apply wherever a pass does not override them:");
+	for (const struct pass *pass = passes; pass < passes + PASS_COUNT; pass++)
+		printf("  %-14s%s\n", pass->name, pass->summary);
+	puts("\nWith one GPU, RILL_CUDA_SPLIT=4 brings in the copies between devices.");
+}
+
+static size_t find_pass(const char *name)
+{
+	struct word word;
+	for (size_t i = 0; parse_word(name, &word) && i < PASS_COUNT; i++)
+		if (strcmp(word.text, passes[i].name) == 0)
+			return i;
+	tool_usage_error("there is no pass named '%s'", printable(name).text);
+}
+
+/* Returns how many passes were named. */
+static int read_options(struct options *options, int argc, char **argv)
+{
+	const struct tool_option table[] = {
+		{ "seconds", "how long to run, in all", .seconds = &options->seconds, .max = 1000000 },
+		{ "programs", "how many programs to run in each pass, whatever time that takes",
+		  .count = &options->programs, .min = 1 },
+		{ "seed", "of the first program; the others count up from it", .count = &options->seed },
+		{ "steps", "the length of a program", .count = &options->steps, .min = 1, .max = 20000 },
+		{ "size", "the most data that one task uses, except in the tight passes",
+		  .size = &options->size, .min = MIN_TASK_BYTES, .max = 64 << 20 },
+		{ "repeat", "how often to run each program", .count = &options->repeat, .min = 1 },
+		{ "timeout", "call it a hang when a program takes longer; 0 for never",
+		  .seconds = &options->timeout, .max = 1000000 },
+		{ "list", "print each program before it runs", .flag = &options->list },
+		{ 0 },
+	};
+	const struct tool tool = {
+		.name = "rill-check",
+		.summary = "Runs random programs on this machine, and compares each with a sequential run.",
+		.options = table,
+		.operands = "[PASS]...",
+		.print_details = print_passes,
+	};
+	return tool_start(&tool, argc, argv);
+}
+
+/* -1 if rill cannot start. */
+static int count_devices(void)
+{
+	if (rill_init(NULL) != 0)
+		return -1;
+	int devices = rill_node_count() - 1;
+	printf("workers: %d, devices: %d\n", rill_worker_count(), devices);
+	return rill_shutdown() == 0 ? devices : -1;
+}
+
+static int run_passes(const bool *chosen, struct options *options)
+{
+	int devices = count_devices();
+	if (devices < 0)
+		return tool_error("%s", rill_last_error());
+	int count = 0;
+	for (size_t i = 0; i < PASS_COUNT; i++)
+		count += chosen[i] && devices >= passes[i].min_devices;
+
+	for (size_t i = 0; i < PASS_COUNT; i++) {
+		if (!chosen[i])
+			continue;
+		if (devices < passes[i].min_devices)
+			printf("%-12s  skip    needs %s\n", passes[i].name,
+			       passes[i].min_devices > 1 ? "two GPUs, or one and RILL_CUDA_SPLIT" : "a GPU");
+		else if (run_pass(&passes[i], options, options->seconds / count) != EXIT_SUCCESS)
+			return EXIT_FAILURE;
+	}
+	return count ? EXIT_SUCCESS : tool_error("nothing was checked");
+}
+
+/* In a build tree the program lies in .libs, and runs only through the script beside that folder. */
+static const char *command_name(char *path)
+{
+	static const char script[] = "/rill-check";
+	char *folder = strstr(path, "/.libs/");
+	if (folder && strlen(folder) >= sizeof script)
+		memcpy(folder, script, sizeof script);
+	return path;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {
+		.command = command_name(argv[0]),
+		.seed = 1,
+		.repeat = 1,
+		.steps = 300,
+		.size = (size_t)768 * 1024,
+		.seconds = 8,
+		.timeout = 60,
+	};
+	int named = read_options(&options, argc, argv);
+	bool chosen[PASS_COUNT];
+	for (size_t i = 0; i < PASS_COUNT; i++)
+		chosen[i] = !named;
+	for (int i = 1; i <= named; i++)
+		chosen[find_pass(argv[i])] = true;
+	return tool_finish(run_passes(chosen, &options));
+}

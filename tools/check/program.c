@@ -1,0 +1,72 @@
+#include "program.h"
+
+#include "common/options.h"
+#include "random.h"
+
+#include <stdlib.h>
+
+const struct role_info roles[ROLE_COUNT] = {
+	[ROLE_READ] = { "R", RILL_R },
+	[ROLE_WRITE] = { "W", RILL_W },
+	[ROLE_UPDATE] = { "RW", RILL_RW },
+	[ROLE_ADD] = { "RW+", RILL_RW },
+};
+
+int failure_code(unsigned failure)
+{
+	if (failure == 0)
+		return -ENODATA;
+	int code = 1000 + (int)failure;
+	return failure % 2 ? code : -code;
+}
+
+void *allocate(size_t size)
+{
+	void *memory = calloc(size ? size : 1, 1);
+	if (!memory)
+		exit(tool_error("out of memory: try a smaller --steps or --size"));
+	return memory;
+}
+
+static void grow(struct program *program)
+{
+	program->step_capacity = 2 * program->step_capacity + 64;
+	struct step **steps = allocate(program->step_capacity * sizeof(struct step *));
+	for (size_t i = 0; i < program->step_count; i++)
+		steps[i] = program->steps[i];
+	free(program->steps);
+	program->steps = steps;
+}
+
+struct step *program_append(struct program *program, const struct step *draft)
+{
+	if (program->step_count == program->step_capacity)
+		grow(program);
+	struct step *step = allocate(sizeof *step);
+	*step = *draft;
+	step->number = program->step_count++;
+	step->end = program->step_count;
+	program->steps[step->number] = step;
+	return step;
+}
+
+void program_free(struct program *program)
+{
+	for (size_t i = 0; i < program->step_count; i++) {
+		free(program->steps[i]->expected.value);
+		free(program->steps[i]);
+	}
+	free(program->steps);
+}
+
+bool step_is_task(const struct step *step)
+{
+	return step->op == OP_TASK || step->op == OP_TASK_WITH_BODY;
+}
+
+void step_noise(const struct step *step, unsigned char *bytes)
+{
+	struct random random = { step->salt };
+	for (size_t at = 0; at < step->task.noise; at += sizeof(uint64_t))
+		store_word(bytes + at, step->task.noise - at, random_word(&random));
+}

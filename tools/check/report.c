@@ -1,0 +1,127 @@
+#include "report.h"
+
+#include "common/options.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void verdict_add(struct verdict *verdict, const struct mismatch *mismatch)
+{
+	pthread_mutex_lock(&verdict->lock);
+	if (verdict_is_clean(verdict) || mismatch->step < verdict->earliest.step)
+		verdict->earliest = *mismatch;
+	atomic_store_explicit(&verdict->failed, true, memory_order_relaxed);
+	pthread_mutex_unlock(&verdict->lock);
+}
+
+bool verdict_is_clean(const struct verdict *verdict)
+{
+	return !atomic_load_explicit(&verdict->failed, memory_order_relaxed);
+}
+
+/* As one word of a shell command. */
+static void print_quoted(FILE *file, const char *text)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
+	if (!text[strspn(text, plain)]) {
+		fprintf(file, "%s ", text);
+		return;
+	}
+	fputc('\'', file);
+	for (; *text; text++)
+		fprintf(file, *text == '\'' ? "'\\%c'" : "%c", *text);
+	fputs("' ", file);
+}
+
+static bool shapes_the_run(const char *variable)
+{
+	static const char *const prefixes[] = { "RILL_", "ENABLE_GPU_DIRECT=", "CUDA_VISIBLE_DEVICES=" };
+	for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+		if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+static void print_command(FILE *file, const struct trial *trial)
+{
+	fputs("This repeats the program; add --list to see it, or --repeat 1000 if timing plays a "
+	      "part:\n  ",
+	      file);
+	for (char **variable = environ; *variable; variable++) {
+		const char *equals = strchr(*variable, '=');
+		if (equals && shapes_the_run(*variable)) {
+			fprintf(file, "%.*s=", (int)(equals - *variable), *variable);
+			print_quoted(file, equals + 1);
+		}
+	}
+	print_quoted(file, trial->command);
+	fprintf(file, "--seed %" PRIu64 " --programs 1 --steps %" PRIu64 " --size %zu %s\n", trial->seed,
+		trial->steps, trial->size, trial->pass);
+}
+
+void report_mismatch(const struct trial *trial, const struct program *program,
+		     const struct mismatch *mismatch)
+{
+	char datum[24] = "";
+	if (mismatch->datum != NO_DATUM)
+		snprintf(datum, sizeof datum, ", data d%d", mismatch->datum);
+	tool_error("mismatch in pass %s, seed %" PRIu64 ", step %zu%s: %s", trial->pass, trial->seed,
+		   mismatch->step, datum, mismatch->text);
+	print_step(stderr, program->steps[mismatch->step], 0);
+	if (mismatch->datum != NO_DATUM)
+		print_datum(stderr, program, (unsigned)mismatch->datum);
+	print_command(stderr, trial);
+}
+
+/* ---- Hangs and crashes ---- */
+
+static const int watched[] = { SIGALRM, SIGABRT, SIGSEGV, SIGBUS, SIGFPE };
+enum { WATCHED_COUNT = sizeof watched / sizeof *watched };
+
+/* Both are written before the handler is installed, since it can format nothing. */
+static struct sigaction former_actions[WATCHED_COUNT];
+static char last_words[4096];
+
+static void say(const char *text)
+{
+	ssize_t written = write(STDERR_FILENO, text, strlen(text));
+	(void)written;
+}
+
+static void restore_actions(void)
+{
+	for (size_t i = 0; i < WATCHED_COUNT; i++)
+		sigaction(watched[i], &former_actions[i], NULL);
+}
+
+/* On return the fault happens again, and reaches the former handler, which may be a sanitizer's. */
+static void on_signal(int number)
+{
+	say(number == SIGALRM ? "rill-check: no result within the --timeout" : "rill-check: crashed");
+	say(last_words);
+	if (number == SIGALRM)
+		_exit(EXIT_FAILURE);
+	restore_actions();
+}
+
+void watch_start(const struct trial *trial, double seconds)
+{
+	FILE *file = fmemopen(last_words, sizeof last_words - 1, "w");
+	if (file) {
+		fprintf(file, " in pass %s, seed %" PRIu64 "\n", trial->pass, trial->seed);
+		print_command(file, trial);
+		fclose(file);
+	}
+	for (size_t i = 0; i < WATCHED_COUNT; i++)
+		sigaction(watched[i], &(struct sigaction){ .sa_handler = on_signal }, &former_actions[i]);
+	unsigned whole = (unsigned)seconds;
+	alarm(whole + (whole < seconds));
+}
+
+void watch_stop(void)
+{
+	alarm(0);
+	restore_actions();
+}

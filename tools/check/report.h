@@ -1,0 +1,49 @@
+/* Tells the user what went wrong, and how to see it again. */
+#ifndef CHECK_REPORT_H
+#define CHECK_REPORT_H
+
+#include "program.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { NO_DATUM = -1 };
+
+struct mismatch {
+	size_t step;
+	int datum;
+	char text[512];
+};
+
+/* Keeps the mismatch of the earliest step, since the later ones usually follow from it. */
+struct verdict {
+	pthread_mutex_t lock; /* guards `earliest` */
+	atomic_bool failed;
+	struct mismatch earliest;
+};
+
+void verdict_add(struct verdict *verdict, const struct mismatch *mismatch);
+bool verdict_is_clean(const struct verdict *verdict);
+
+/* One program in one pass: all that it takes to run it again. */
+struct trial {
+	const char *command;
+	const char *pass;
+	uint64_t seed, steps;
+	size_t size;
+};
+
+void report_mismatch(const struct trial *trial, const struct program *program,
+		     const struct mismatch *mismatch);
+
+/* Until watch_stop(), a crash names the trial, and so does taking more than `seconds`, which ends the
+ * process. With 0 seconds it may take any time. */
+void watch_start(const struct trial *trial, double seconds);
+void watch_stop(void);
+
+/* listing.c. Each datum and each step takes one line. */
+void print_datum(FILE *file, const struct program *program, unsigned number);
+void print_step(FILE *file, const struct step *step, int depth);
+void print_program(FILE *file, const struct program *program);
+
+#endif

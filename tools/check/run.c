@@ -1,0 +1,177 @@
+/* A program from start to end: its memory, its sequences of steps, its threads and its waits. */
+#include "run.h"
+
+#include "device.h"
+#include "operations.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* Stops at a mismatch, after which the predictions mean nothing. */
+static void run_steps(struct run *run, size_t first, size_t end)
+{
+	for (size_t number = first; number < end && verdict_is_clean(run->verdict);) {
+		struct record *record = &run->records[number];
+		operations[record->step->op].run(record);
+		number = record->step->end;
+	}
+}
+
+void run_body(struct record *record)
+{
+	run_steps(record->run, record->step->number + 1, record->step->end);
+}
+
+static void *lane_thread(void *record)
+{
+	run_body(record);
+	return NULL;
+}
+
+void run_threads(struct record *record)
+{
+	pthread_t threads[MAX_LANES];
+	size_t started = 0;
+	for (size_t number = record->step->number + 1; number < record->step->end;) {
+		struct record *lane = &record->run->records[number];
+		int error = pthread_create(&threads[started], NULL, lane_thread, lane);
+		started += expect(lane, !error, NO_DATUM, "the system refused a thread");
+		number = lane->step->end;
+	}
+	while (started)
+		pthread_join(threads[--started], NULL);
+}
+
+static void audit(struct record *record)
+{
+	if (record->pending)
+		operations[record->step->op].audit(record);
+}
+
+static bool step_uses(const struct step *step, unsigned datum)
+{
+	for (unsigned use = 0; use < step->use_count; use++)
+		if (step->uses[use].datum == datum)
+			return true;
+	return false;
+}
+
+/* A wait for a handle covers its tasks' work, but not their callbacks. */
+void audit_users(struct record *record)
+{
+	unsigned datum = record->step->uses[0].datum;
+	for (const struct record *user = record - 1; user >= record->run->records; user--) {
+		if (!step_uses(user->step, datum))
+			continue;
+		if (user->step->op == OP_REGISTER)
+			return;
+		if (user->step->expected.witness.argument && user->pending)
+			expect(record, user->witness->argument != 0, (int)datum,
+			       "it returned before the task of step %zu was complete", user->step->number);
+	}
+}
+
+void run_wait_data(struct record *record)
+{
+	int status = rill_wait_data(record->run->handles[record->step->uses[0].datum]);
+	expect_status(record, "rill_wait_data()", status, record->step->expected.status);
+	audit_users(record);
+}
+
+void run_wait_all(struct record *record)
+{
+	expect_status(record, "rill_wait_all()", rill_wait_all(), record->step->expected.status);
+	for (struct record *earlier = record->run->records; earlier < record; earlier++)
+		audit(earlier);
+}
+
+static bool has_devices(void)
+{
+	return rill_node_count() > 1;
+}
+
+static void open_records(struct run *run)
+{
+	size_t count = run->program->step_count;
+	run->records = allocate(count * sizeof *run->records);
+	for (size_t number = 0; number < count; number++) {
+		run->records[number].run = run;
+		run->records[number].step = run->program->steps[number];
+		sem_init(&run->records[number].answered, 0, 0);
+	}
+}
+
+static void open_witnesses(struct run *run)
+{
+	size_t size = run->program->step_count * sizeof *run->witnesses;
+	void *memory = NULL;
+	if (!has_devices())
+		memory = allocate(size);
+	else if (!expect_success(run->records, "allocating pinned memory",
+				 device_allocate(RILL_HOST, &memory, size)))
+		return;
+	run->witnesses = memset(memory, 0, size);
+	for (size_t number = 0; number < run->program->step_count; number++)
+		run->records[number].witness = &run->witnesses[number];
+}
+
+/* After a mismatch, the steps that were to end the program have not been taken. The first fault may also
+ * lie in a task that nothing has waited for. */
+static void wind_up(struct run *run)
+{
+	(void)rill_wait_all();
+	for (size_t number = 0; number < run->program->step_count; number++)
+		audit(&run->records[number]);
+	for (unsigned datum = 0; datum < run->program->data_count; datum++)
+		if (run->handles[datum])
+			(void)rill_unregister(run->handles[datum]);
+}
+
+static void expect_counts(const struct record *last, const rill_stats *before)
+{
+	const struct program *program = last->run->program;
+	rill_stats after;
+	if (!expect_success(last, "rill_get_stats()", rill_get_stats(&after)))
+		return;
+	uint64_t calls = after.tasks - before->tasks, failed = after.failed_tasks - before->failed_tasks;
+	expect(last, calls == program->codelet_calls && failed == program->failed_tasks, NO_DATUM,
+	       "rill counted %" PRIu64 " tasks and %" PRIu64 " failures, not %" PRIu64 " and %" PRIu64, calls,
+	       failed, program->codelet_calls, program->failed_tasks);
+}
+
+static void close_run(struct run *run, const struct record *last)
+{
+	for (unsigned datum = 0; datum < run->program->data_count; datum++)
+		expect_success(last, "freeing a home", home_close(&run->homes[datum]));
+	if (has_devices())
+		expect_success(last, "freeing pinned memory", device_free(RILL_HOST, run->witnesses));
+	else
+		free(run->witnesses);
+	for (struct record *record = run->records; record <= last; record++) {
+		rill_event_destroy(record->done);
+		sem_destroy(&record->answered);
+	}
+	free(run->records);
+}
+
+void run_program(const struct program *program, struct verdict *verdict)
+{
+	struct run run = { .program = program, .verdict = verdict };
+	open_records(&run);
+	open_witnesses(&run);
+	for (unsigned datum = 0; datum < program->data_count; datum++)
+		expect_success(run.records, "allocating a home",
+			       home_open(&run.homes[datum], &program->data[datum], datum));
+	rill_stats before;
+	expect_success(run.records, "rill_get_stats()", rill_get_stats(&before));
+
+	run_steps(&run, 0, program->step_count);
+
+	const struct record *last = &run.records[program->step_count - 1];
+	if (verdict_is_clean(verdict))
+		expect_counts(last, &before);
+	else
+		wind_up(&run);
+	close_run(&run, last);
+}

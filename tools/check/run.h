@@ -1,0 +1,83 @@
+/* Takes a program's steps through rill's public API, and compares all that it sees with the predictions. */
+#ifndef CHECK_RUN_H
+#define CHECK_RUN_H
+
+#include "home.h"
+#include "report.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+/* Leaves nothing registered or running. */
+void run_program(const struct program *program, struct verdict *verdict);
+
+/* ---- Inside the runner ---- */
+
+/* What became of one step. The runner adds no ordering of its own to rill's, and its counts are relaxed,
+ * so that ThreadSanitizer sees any ordering that rill fails to give. */
+struct record {
+	struct run *run;
+	const struct step *step;
+	bool pending; /* rill accepted it, and it has an audit coming */
+	atomic_uint calls, callbacks;
+
+	struct witness *witness; /* of a task */
+	rill_event *done;
+
+	rill_data *handle; /* of an acquire */
+	struct array view;
+	bool held;
+	sem_t answered; /* posted by a callback that leaves the release to the submitter */
+};
+
+struct run {
+	const struct program *program;
+	struct verdict *verdict;
+	struct record *records;
+	struct witness *witnesses;
+	struct home homes[MAX_DATA];
+	rill_data *handles[MAX_DATA]; /* each belongs to the thread that owns the datum */
+};
+
+static inline unsigned count_of(const atomic_uint *counter)
+{
+	return atomic_load_explicit(counter, memory_order_relaxed);
+}
+
+/* Returns the count before. */
+static inline unsigned count_up(atomic_uint *counter)
+{
+	return atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+}
+
+/* expect.c. Each files a mismatch unless things are as they should be, and returns whether they are. */
+bool expect(const struct record *record, bool holds, int datum, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
+bool expect_success(const struct record *record, const char *what, int status);
+bool expect_status(const struct record *record, const char *what, int status, failure_set allowed);
+bool expect_value(const struct record *record, const char *when, const struct array *actual);
+bool expect_view(const struct record *record, unsigned use, const rill_view *view, struct array *array);
+
+/* run.c */
+void run_body(struct record *record);
+void run_threads(struct record *record);
+void run_wait_data(struct record *record);
+void run_wait_all(struct record *record);
+void audit_users(struct record *record);
+
+/* run_task.c */
+void run_task(struct record *record);
+void run_task_with_body(struct record *record);
+void run_wait_task(struct record *record);
+void audit_task(struct record *record);
+
+/* run_data.c */
+void run_register(struct record *record);
+void run_unregister(struct record *record);
+void run_unregister_async(struct record *record);
+void run_inspect(struct record *record);
+void run_acquire(struct record *record);
+void run_acquire_async(struct record *record);
+void audit_acquire_async(struct record *record);
+
+#endif
