@@ -33,7 +33,9 @@ static int fetch_home(struct task *task)
 {
 	struct data *data = &task->uses[0].handle->data;
 	int needed = RILL_HOST, status = 0;
-	if (task->kind == TASK_UNREGISTER && data->home && needs_care(&task->uses[0]))
+	/* Data that needs no care is on the host, which need not be its home. */
+	if (task->kind == TASK_UNREGISTER && data->home &&
+	    (needs_care(&task->uses[0]) || !data_is_home(data, RILL_HOST)))
 		status = data_fetch(data, data->home_node, &needed);
 	if (needed == RILL_HOST)
 		task->failure = data->failure ? failure_share(data->failure) : capture(task, status);
