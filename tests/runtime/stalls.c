@@ -1,0 +1,130 @@
+/* The report of a wait that nothing is working to end. */
+#include "support/tasks.h"
+#include "support/threads.h"
+
+#include <rill_sched.h>
+
+enum { STALL_MICROSECONDS = 20 * 1000 };
+
+static void start_watched(const rill_scheduler *scheduler)
+{
+	start_rill(.ncpu = 2, .ncuda = RILL_NONE, .bind = RILL_OFF, .stall_after = STALL_MICROSECONDS * 1e-6,
+		   .scheduler = scheduler);
+	capture_stderr();
+}
+
+/* A slow machine can only make a wrong report later, never a right one wrong. */
+static void leave_time_for_a_report(void)
+{
+	usleep(5 * STALL_MICROSECONDS);
+}
+
+static void wait_for_all(void *unused)
+{
+	(void)unused;
+	assert_ok(rill_wait_all());
+}
+
+static void wait_for_data(void *data)
+{
+	assert_ok(rill_wait_data(data));
+}
+
+static int occurrences(const char *text, const char *part)
+{
+	int count = 0;
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}
+
+static void keep_held(int status, const rill_view *view, void *outcome)
+{
+	(void)view;
+	note_outcome(status, outcome);
+}
+
+TEST_EACH(a_wait_behind_a_callback_acquire_reports_once_and_goes_on, 2)
+{
+	struct outcome outcome = { 0 };
+	struct test_thread waiter;
+	int home = 0;
+	start_watched(NULL);
+	rill_data *x = register_int(&home, "forgotten");
+	assert_ok(rill_acquire_async(x, RILL_RW, keep_held, &outcome));
+	wait_until(outcome.calls == 1);
+	submit_add(x, 1);
+	start_thread(&waiter, _i ? wait_for_data : wait_for_all, x);
+	wait_until(strstr(captured_stderr(), "forgotten"));
+	leave_time_for_a_report();
+	ck_assert(!waiter.finished);
+	assert_ok(rill_release(x));
+	join_thread(&waiter);
+	stop_rill();
+	ck_assert_int_eq(occurrences(restore_stderr(), "keeps waiting"), 1);
+	ck_assert_int_eq(home, 1);
+}
+
+static void wait_for_event(void *event)
+{
+	assert_ok(finish_event(event));
+}
+
+TEST(a_wait_for_an_event_with_no_task_reports_and_goes_on)
+{
+	struct test_thread waiter;
+	start_watched(NULL);
+	rill_event *done = new_event();
+	start_thread(&waiter, wait_for_event, done);
+	wait_until(strstr(captured_stderr(), "no submitted task"));
+	submit(.codelet = &do_nothing, .done = done);
+	join_thread(&waiter);
+	stop_rill();
+	assert_contains(restore_stderr(), "rill_event_wait");
+}
+
+TEST(a_long_task_or_an_idle_runtime_is_no_stall)
+{
+	struct gate gate = { 0 };
+	struct test_thread waiter;
+	start_watched(NULL);
+	leave_time_for_a_report();
+	hold_worker(&gate, NULL, 0);
+	start_thread(&waiter, wait_for_all, NULL);
+	wait_until_blocked(&waiter);
+	leave_time_for_a_report();
+	gate.open = true;
+	join_thread(&waiter);
+	stop_rill();
+	ck_assert_str_eq(restore_stderr(), "");
+}
+
+/* A policy that loses its one job, until the test finds it again. */
+static rill_job *_Atomic lost_job, *_Atomic found_job;
+
+static void lose(void *state, rill_job *job, int worker)
+{
+	(void)state, (void)worker;
+	lost_job = job;
+}
+
+static rill_job *pop_found(void *state, int worker)
+{
+	(void)state, (void)worker;
+	return atomic_exchange(&found_job, NULL);
+}
+
+TEST(the_report_names_a_task_that_the_scheduler_dropped)
+{
+	static const rill_scheduler careless = { .name = "careless", .push = lose, .pop = pop_found };
+	struct test_thread waiter;
+	start_watched(&careless);
+	submit(.codelet = &do_nothing, .name = "mislaid");
+	start_thread(&waiter, wait_for_all, NULL);
+	wait_until(strstr(captured_stderr(), "mislaid"));
+	found_job = lost_job;
+	rill_wake_worker(0);
+	join_thread(&waiter);
+	stop_rill();
+	assert_contains(restore_stderr(), "careless");
+}
