@@ -9,7 +9,7 @@ enum {
 	MATRIX_MAX_TILES = 512, /* along a side; that makes 22 million tasks */
 };
 
-/* A correct factor's residual is a hundred times smaller. */
+/* Rounding alone gives 2e-14 at order 4096, and grows with the square root of the order. */
 #define MATRIX_MAX_RESIDUAL 1e-12
 
 struct matrix {

@@ -47,7 +47,7 @@ TEST(any_tile_size_works_across_restarts)
 	for (int i = 0; i < LENGTH(sizes); i++) {
 		start(sizes[i][0], sizes[i][1]);
 		assert_ok(factorise_matrix());
-		ck_assert_double_lt(residual(), MATRIX_MAX_RESIDUAL / 100);
+		ck_assert_double_lt(residual(), MATRIX_MAX_RESIDUAL);
 		stop();
 	}
 }
