@@ -1,0 +1,18 @@
+# What the scripts in this folder share. `make check` sets the variables that they read.
+# shellcheck shell=bash
+set -euo pipefail
+export LC_ALL=C
+: "${top_srcdir:?run this through make check}" "${top_builddir:?}"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+# Prints C files without their comments and strings.
+code_of() {
+	sed -zE 's@"([^"\\\n]|\\.)*"|'\''([^\\]|\\.)'\''|/\*([^*]|\*+[^*/])*\*+/|//[^\n]*@ @g' "$@"
+}

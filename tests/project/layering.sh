@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Each folder includes only what lies below it, and CUDA stays out of src/.
+source "$(dirname "$0")/common.sh"
+
+layers=(base device data task sched exec runtime)
+
+# Prints a pattern for the project's files that a file may include.
+visible_from() {
+	local layer below=
+	case $1 in
+	include/*) echo '^include/' ;;
+	schedulers/*) echo '^(include/rill_sched\.h$|schedulers/)' ;;
+	drivers/*) echo '^(include|drivers|src/base|src/device)/' ;;
+	src/*)
+		for layer in "${layers[@]}"; do
+			below+="|src/$layer/"
+			[[ $1 != "src/$layer/"* ]] || { echo "^(include/rill(_sched)?\.h\$$below)" && return; }
+		done
+		return 1
+		;;
+	esac
+}
+
+# Prints the project's files that a file includes, however it spells them.
+includes_of() {
+	local name folder
+	sed -nE 's/^\s*#\s*include\s*["<]([^">]+)[">].*/\1/p' "$1" | while read -r name; do
+		for folder in "${1%/*}" include src .; do
+			[[ ! -f $folder/$name ]] || { realpath --relative-to=. "$folder/$name" && break; }
+		done
+	done
+}
+
+cuda_in() {
+	code_of "$1" | grep -oE '\b(cu(da|blas|solver)?[A-Z]|CU[a-z])\w*|^\s*#\s*(el)?if.*(CUDA|CUBLAS)\w*' || true
+	grep -oE '^\s*#\s*include\s*["<]cu(da|blas|solver)\w*\.h' "$1" || true
+}
+
+# Prints a line for each breach in the tree that starts at this folder.
+breaches() {
+	local file visible
+	find include src drivers schedulers -name '*.[ch]' -o -name '*.cu' | while read -r file; do
+		visible=$(visible_from "$file") || { echo "$file: in no known layer" && continue; }
+		includes_of "$file" | { grep -vE "$visible" || true; } | sed "s|^|$file: includes |"
+		[[ $file != src/* ]] || cuda_in "$file" | sed "s|^|$file: uses CUDA: |"
+	done
+}
+
+# expect_breach FILE TEXT: the check must notice this file, and nothing else, in a small tree.
+expect_breach() {
+	local found
+	mkdir -p "${1%/*}"
+	echo "$2" >"$1"
+	found=$(breaches)
+	[[ $found == "$1: "* && $found != *$'\n'* ]] || fail "for '$2' in $1, the check said: ${found:-nothing}"
+	rm "$1"
+}
+
+cd "$scratch"
+mkdir -p include drivers schedulers src/base src/task
+touch include/rill_cuda.h src/base/pool.h src/task/task.h
+expect_breach src/data/a.c '#include "task/task.h"'
+expect_breach src/data/a.c '# include "../task/task.h"'
+expect_breach drivers/cpu/a.c '#include <task/task.h>'
+expect_breach schedulers/a.c '#include "base/pool.h"'
+expect_breach include/a.h '#include "base/pool.h"'
+expect_breach src/extra/a.c 'int a;'
+expect_breach src/exec/a.c '/* "a" */ cudaStream_t stream; /* cudaFree */'
+expect_breach src/exec/a.c '#ifdef RILL_WITH_CUDA'
+expect_breach src/exec/a.c '#include <cuda_runtime_api.h>'
+expect_breach src/exec/a.c '#include <rill_cuda.h>'
+
+cd "$top_srcdir"
+found=$(breaches) || fail "cannot read the source tree"
+[[ -z $found ]] || fail "the layering is broken:"$'\n'"$found"
