@@ -190,8 +190,8 @@ TEST(a_callback_acquire_sees_its_place_between_two_kernels)
 	submit_update(ON_GPU(0), data, NULL, ADD_SLOWLY(1));
 	assert_ok(rill_acquire_async(data, RILL_R, take_snapshot, &outcome));
 	submit_update(ON_GPU(0), data, NULL, ADD(1));
-	wait_until(atomic_load(&outcome.calls) == 1);
-	ck_assert_int_eq(atomic_load(&outcome.status), 0);
+	wait_until(outcome.calls == 1);
+	ck_assert_int_eq(outcome.status, 0);
 	assert_ints(snapshot, INTS, 1, 0);
 	assert_ok(rill_release(data));
 	stop_rill();

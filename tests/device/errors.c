@@ -70,7 +70,7 @@ TEST_EACH(a_kernel_fault_reaches_every_reader, 3)
 	assert_ok(rill_submit(&reader));
 	assert_ok(rill_release(spoilt));
 	assert_fails(rill_wait_all(), -EIO, "illegal");
-	ck_assert_int_eq(atomic_load(&outcome.status), -EIO);
+	ck_assert_int_eq(outcome.status, -EIO);
 	ck_assert_int_eq(rill_acquire(spoilt, RILL_R, NULL), -EIO);
 	ck_assert_int_eq(rill_unregister(spoilt), -EIO);
 	ck_assert_int_eq(rill_unregister(downstream), -EIO);

@@ -78,7 +78,7 @@ TEST(temporaries_made_faster_than_the_gpu_consumes_them_hold_the_submitter)
 	start_thread(&submitter, make_temporaries, &made);
 	await_launches(1);
 	wait_until_blocked(&submitter);
-	ck_assert_int_lt(atomic_load(&made), TEMPORARIES / 4);
+	ck_assert_int_lt(made, TEMPORARIES / 4);
 	fake_cuda_resume();
 	join_thread(&submitter);
 	assert_ok(rill_wait_all());

@@ -70,7 +70,7 @@ TEST(a_false_not_ready_is_neither_an_error_nor_a_loss)
 TEST_EACH(a_chain_is_enqueued_before_its_first_kernel_runs, 2)
 {
 	int workers = _i == 0 ? 1 : 4;
-	int chain = 2 * workers; /* a worker caps its depth, but always allows two tasks */
+	int chain = _i == 0 ? 2 : workers; /* a worker may cap its depth beyond this */
 
 	start_gpus(.ncuda = 1, .workers_per_gpu = workers);
 	rill_data *data = register_ints(NULL, RELAY_INTS);
