@@ -70,8 +70,13 @@ RILL_API int rill_init(const rill_config *config);
 
 /* Blocks. Finishes every task, unregisters the remaining data and stops the workers. Returns a task's
  * error if no wait has reported it. After -EDEADLK rill is still running; otherwise it has stopped.
- * No other thread of the program may be calling rill. */
+ * It ends any pause. No other thread of the program may be calling rill. */
 RILL_API int rill_shutdown(void);
+
+/* While there have been more pauses than resumes, no codelet starts. Those that have started finish, and
+ * submissions, copies and callbacks go on. */
+RILL_API int rill_pause(void);
+RILL_API int rill_resume(void);
 
 /* The library's version, such as "0.1.0". Works at any time. */
 RILL_API const char *rill_version(void);
@@ -83,6 +88,7 @@ typedef struct rill_data rill_data;
 enum {
 	RILL_MAX_DIMS = 8,
 	RILL_HOST = 0, /* the memory node of host memory; devices are 1 and up */
+	RILL_NO_NODE = -1,
 };
 
 /* A strided array. Dimension 0 varies fastest, and no two elements overlap. */
@@ -129,6 +135,14 @@ typedef enum rill_access {
 	RILL_R = 1,
 	RILL_W = 2, /* every element is written, and none is read first */
 	RILL_RW = 3,
+	/* These three are for tasks only. */
+	RILL_COMMUTE = 7,  /* as RILL_RW, but a run of them takes turns in any order */
+	RILL_REDUCE = 8,   /* adds to the worker's private copy: see rill_set_reduction() */
+	RILL_SCRATCH = 16, /* a buffer of the data's shape, private to the worker, with no value on entry */
+	/* One access as if the data were opted out by rill_set_ordered(). */
+	RILL_UNORDERED_R = 33,
+	RILL_UNORDERED_W = 34,
+	RILL_UNORDERED_RW = 35,
 } rill_access;
 
 /* Hands the memory to rill. Until it is unregistered, touch it only in codelets or while acquired. */
@@ -137,8 +151,16 @@ RILL_API int rill_register(rill_data **data, rill_layout layout);
 /* Names the data in messages. The text is copied. */
 RILL_API int rill_set_name(rill_data *data, const char *name);
 
-/* Blocks. Waits for the data's tasks, brings its value home and frees the handle. Returns the error of
- * a failed task upstream of it. After -EDEADLK the handle is still registered. */
+/* Whether the order of submission orders the accesses to the data, as it does at first. If not, only events
+ * do, though a writer still never runs beside another access. Accesses from before the call come first. */
+RILL_API int rill_set_ordered(rill_data *data, int ordered);
+
+/* Has `callback` called once the handle is gone and its home is no longer in use, perhaps to free the home.
+ * It runs on any thread, and must not call rill. */
+RILL_API int rill_on_unregister(rill_data *data, void (*callback)(void *arg), void *arg);
+
+/* Blocks. Waits for the data's tasks, brings its value home and frees the handle and its parts. Returns the
+ * error of a failed task upstream of it. After -EDEADLK the handle is still registered. */
 RILL_API int rill_unregister(rill_data *data);
 
 /* The same, once the tasks submitted so far are done with the data. The handle is unusable from now on,
@@ -157,6 +179,12 @@ typedef void (*rill_acquire_callback)(int status, const rill_view *view, void *a
 RILL_API int rill_acquire_async(rill_data *data, rill_access access, rill_acquire_callback callback,
 				void *arg);
 
+/* The same on any memory node. With RILL_NO_NODE it only takes the data's place in the order, once the
+ * earlier accesses are complete; it moves nothing, and the view's `ptr` is NULL. With `callback` NULL it
+ * blocks like rill_acquire(), and `arg` is the rill_view to fill, or NULL. */
+RILL_API int rill_acquire_on(rill_data *data, int node, rill_access access, rill_acquire_callback callback,
+			     void *arg);
+
 /* Ends this thread's hold on the data, or else one that belongs to no thread. */
 RILL_API int rill_release(rill_data *data);
 
@@ -168,6 +196,49 @@ RILL_API int rill_host_alloc(void **ptr, size_t size);
 
 /* Frees memory from rill_host_alloc(), also after rill_shutdown(). NULL is ignored. */
 RILL_API int rill_host_free(void *ptr);
+
+/* A device's memory, to be the home of data. It does not count towards RILL_DEVICE_LIMIT. */
+RILL_API int rill_device_alloc(void **ptr, size_t size, int node);
+RILL_API int rill_device_free(void *ptr);
+
+/* These three take a place in the sequential order, and return at once. */
+
+/* Starts to bring the data to a node for that access: RILL_R, RILL_W (which only allocates) or RILL_RW. A
+ * hint. */
+RILL_API int rill_prefetch(rill_data *data, int node, rill_access access);
+
+/* Says that the data will not be used soon: its copies on devices are the first to be evicted. A hint. */
+RILL_API int rill_wont_use(rill_data *data);
+
+/* Discards the value, and the mark of a failed task. The data has no value until it is written. */
+RILL_API int rill_invalidate(rill_data *data);
+
+typedef struct rill_replica_info {
+	rill_view view; /* its `ptr` is NULL while the node has no memory for the data */
+	int valid;      /* it has the latest value, or a copy of that is on its way */
+} rill_replica_info;
+
+/* The data's copy on a node at this moment. It stays put only while acquired or in use by the caller. */
+RILL_API int rill_get_replica(rill_data *data, int node, rill_replica_info *info);
+
+/* ---- Partitions ----
+ *
+ * A part is a handle for a box of its parent's elements, with the same number of dimensions. Tasks may use
+ * parents, parts and parts of parts in any order, but one task may not write an element that it also
+ * reaches through another handle. Unregistering a part leaves its value in the parent. */
+
+/* Cuts the parent along dimension `dim` into `count` parts. `sizes` add up to the parent's extent; with
+ * NULL, the parts are even, and the first ones take the remainder. */
+RILL_API int rill_partition(rill_data *parent, unsigned dim, size_t count, const size_t *sizes,
+			    rill_data **parts);
+
+typedef struct rill_box {
+	size_t first[RILL_MAX_DIMS];
+	size_t shape[RILL_MAX_DIMS];
+} rill_box;
+
+/* Makes a part of each box. They may overlap, as halos do, and need not cover the parent. */
+RILL_API int rill_partition_boxes(rill_data *parent, size_t count, const rill_box *boxes, rill_data **parts);
 
 /* ---- Tasks ---- */
 
@@ -234,6 +305,11 @@ typedef struct rill_task {
 	rill_callback callback; /* run by a worker once the task is complete; successors do not wait for it */
 	void *callback_arg;
 	rill_event *done; /* fires after the callback. An event serves one task */
+	/* Events that it also comes after. It follows an event's task as it would a writer of its data,
+	 * without waiting for the callback, and is skipped if that task failed. The task may be submitted
+	 * later. */
+	rill_event *const *after;
+	size_t after_count;
 } rill_task;
 
 /* Passes a variable by value, in a rill_task initialiser. */
@@ -242,6 +318,26 @@ typedef struct rill_task {
 /* Copies the task and orders it after the earlier tasks that it conflicts with. After an error nothing
  * was submitted. Waits while RILL_MAX_PENDING tasks are unfinished, but never in a codelet or callback. */
 RILL_API int rill_submit(const rill_task *task);
+
+/* Submits a task that copies `from` to `to`, which has the same shape and element size or the same custom
+ * layout and size. `options` may be NULL, or give the task any field but its codelet, uses and argument. */
+RILL_API int rill_copy(rill_data *to, rill_data *from, const rill_task *options);
+
+/* Blocks. Calls `function` once on each worker in `place`, with `arg` itself as the call's argument, as a
+ * synchronous codelet without data. Returns the first error. */
+RILL_API int rill_run_on_workers(rill_place place, rill_function function, void *arg);
+
+typedef struct rill_reduction {
+	const rill_codelet *init;  /* writes the neutral value to data[0] */
+	const rill_codelet *merge; /* adds data[1] to data[0]; it must be associative and commutative */
+	const void *arg;           /* for both; copied */
+	size_t arg_size;
+} rill_reduction;
+
+/* Allows RILL_REDUCE. A run of such accesses works on one private copy for each worker, which starts from
+ * `init` there. At the next other access the copies are merged as a tree, and then into the data. `init` also
+ * gives the data a value whenever it is read without one; `merge` may be NULL if that is all it is for. */
+RILL_API int rill_set_reduction(rill_data *data, rill_reduction reduction);
 
 /* ---- Waiting ---- */
 
@@ -256,6 +352,12 @@ RILL_API int rill_event_create(rill_event **event);
 
 /* Blocks until the event has fired, and returns its task's status. Any number of threads may wait. */
 RILL_API int rill_event_wait(rill_event *event);
+
+/* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it. */
+RILL_API int rill_event_trigger(rill_event *event, int status);
+
+/* Whether the event has fired. */
+RILL_API int rill_event_has_fired(const rill_event *event);
 
 /* Gives the event up. Its task need not be complete. NULL is ignored. */
 RILL_API void rill_event_destroy(rill_event *event);
@@ -321,6 +423,9 @@ RILL_API int rill_get_node(int node, rill_node_info *info);
 RILL_API int rill_get_route(int from_node, int to_node, rill_route *route);
 RILL_API int rill_get_setting(int index, rill_setting_info *info);
 RILL_API int rill_get_stats(rill_stats *stats);
+
+/* How many submitted tasks are not complete, counting those that rill adds for waits and the like. */
+RILL_API size_t rill_unfinished_tasks(void);
 
 /* The worker that the calling thread is, or -1. */
 RILL_API int rill_current_worker(void);
