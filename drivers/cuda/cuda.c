@@ -174,17 +174,15 @@ static void release_pinned(int ordinal, void *ptr)
 	free_on(ordinal, cudaFreeHost, ptr);
 }
 
-static bool is_pinned(const void *ptr)
+static enum memory_kind locate(const void *ptr, int *ordinal)
 {
 	struct cudaPointerAttributes attributes;
-	return !CALL(cudaPointerGetAttributes, &attributes, ptr) && attributes.type == cudaMemoryTypeHost;
-}
-
-static bool owns(int ordinal, const void *ptr)
-{
-	struct cudaPointerAttributes attributes;
-	return !CALL(cudaPointerGetAttributes, &attributes, ptr) && attributes.type != cudaMemoryTypeHost &&
-	       attributes.type != cudaMemoryTypeUnregistered && attributes.device == ordinal;
+	if (CALL(cudaPointerGetAttributes, &attributes, ptr) || attributes.type == cudaMemoryTypeUnregistered)
+		return MEMORY_PAGEABLE;
+	if (attributes.type == cudaMemoryTypeHost)
+		return MEMORY_PINNED;
+	*ordinal = attributes.device;
+	return attributes.type == cudaMemoryTypeDevice ? MEMORY_DEVICE : MEMORY_MANAGED;
 }
 
 static int create_stream(int ordinal, void **stream)
@@ -280,8 +278,7 @@ const struct driver cuda_driver = {
 	.call = call_codelet,
 	.memory = { allocate, release },
 	.pinned = { allocate_pinned, release_pinned },
-	.is_pinned = is_pinned,
-	.owns = owns,
+	.locate = locate,
 	.stream_create = create_stream,
 	.stream_destroy = destroy_stream,
 	.stream_synchronize = synchronize_stream,

@@ -18,7 +18,7 @@ int rill_fail(int code, const char *format, ...)
 	char text[MESSAGE_SIZE];
 	va_list arguments;
 	va_start(arguments, format);
-	vsnprintf(text, sizeof text, format ? format : "", arguments);
+	vsnprintf(text, sizeof text, format ? format : "no reason was given", arguments);
 	va_end(arguments);
 	memcpy(message, text, strlen(text) + 1);
 	messages_set++;

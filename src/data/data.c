@@ -8,21 +8,9 @@
 
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static int check_home(const rill_layout *layout)
-{
-	if (layout->node < 0 || layout->node >= node_count)
-		return rill_fail(-EINVAL, "there is no memory node %d: the nodes are 0 to %d", layout->node,
-				 node_count - 1);
-	const struct node *node = &nodes[layout->node];
-	if (layout->ptr && node->driver && !node->driver->owns(node->device.ordinal, layout->ptr))
-		return rill_fail(-EINVAL, "%p is not in the memory of node %d, %s", layout->ptr, layout->node,
-				 node->name);
-	return 0;
-}
-
 int data_init(struct data *data, const rill_layout *layout)
 {
-	int status = check_home(layout);
+	int status = node_check_pointer(layout->node, layout->ptr);
 	if (!status)
 		status = layout_init(&data->layout, layout);
 	if (status)
@@ -139,8 +127,7 @@ uint64_t data_sound_replicas(struct data *data)
 	struct copies *copies = copies_of(data);
 	uint64_t valid = load_relaxed(&data->valid);
 	int node;
-	for_each_node(node, valid)
-	{
+	for_each_node (node, valid) {
 		struct fence filled = copies->replicas[node].filled;
 		if (likely(!load_relaxed(&nodes[node].loss) && !fence_lost(filled)))
 			continue;

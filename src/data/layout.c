@@ -85,6 +85,14 @@ void layout_destroy(struct layout *layout)
 		free(layout->shape);
 }
 
+size_t layout_span(const struct layout *layout)
+{
+	size_t last = 0;
+	for (unsigned i = 0; i < layout->dims; i++)
+		last += (layout->shape[i] - 1) * layout_stride(layout, true)[i];
+	return layout->bytes ? (last + 1) * layout->element_size : 0;
+}
+
 /* One loop of a copy; the steps are in bytes. */
 struct loop {
 	size_t count, to_step, from_step;

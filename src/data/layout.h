@@ -24,6 +24,9 @@ static inline const size_t *layout_stride(const struct layout *layout, bool at_h
 	return layout->shape + (size_t)layout->entries * (at_home ? 1 : 2);
 }
 
+/* The bytes from the home's first element to the end of its last. */
+size_t layout_span(const struct layout *layout);
+
 static inline rill_view layout_view(const struct layout *layout, void *ptr, bool at_home)
 {
 	return (rill_view){ ptr, layout->shape, layout_stride(layout, at_home), layout->element_size,

@@ -12,14 +12,16 @@ struct end {
 	const size_t *stride;
 	struct block *block;
 	struct fence filled;
+	bool pageable;
 };
 
-static struct end replica_end(const struct data *data, int node)
+static struct end replica_end(struct data *data, int node)
 {
 	const struct replica *replica = replica_on(data, node);
-	return (struct end){ &nodes[node], replica->ptr,
-			     layout_stride(&data->layout, data_is_home(data, node)), replica->block,
-			     replica->filled };
+	return (struct end){
+		&nodes[node],   replica->ptr,    layout_stride(&data->layout, data_is_home(data, node)),
+		replica->block, replica->filled, node == RILL_HOST && !host_replica_is_pinned(data)
+	};
 }
 
 static enum direction direction_of(const struct end *to, const struct end *from)
@@ -27,6 +29,23 @@ static enum direction direction_of(const struct end *to, const struct end *from)
 	if (!from->node->driver)
 		return DIRECTION_IN;
 	return to->node->driver ? DIRECTION_PEER : DIRECTION_OUT;
+}
+
+static int bounce_piece(void *stream, const struct copy *piece)
+{
+	return bounce_copy(stream, piece);
+}
+
+static void await_source(struct stream *stream, const struct end *from)
+{
+	if (!fence_passed(from->filled) || fence_lost(from->filled))
+		node_rely_on(stream->node, from->filled.stream->node);
+	if (from->node->driver)
+		node_rely_on(stream->node, from->node);
+	if (from->pageable)
+		fence_block(from->filled);
+	else
+		stream_wait(stream, from->filled);
 }
 
 /* Sets `to->filled`. */
@@ -38,7 +57,7 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 	int status = port_transfer_stream(this_port, device, direction, &stream);
 	if (status)
 		return status;
-	stream_wait(stream, from->filled);
+	await_source(stream, from);
 	if (to->block)
 		fence_set_order(&to->block->fences, stream);
 
@@ -47,8 +66,11 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 			      .from_ordinal = from->node->device.ordinal,
 			      .to = to->ptr,
 			      .from = from->ptr };
-	status = layout_copy(&data->layout, to->stride, from->stride, whole, device->driver->copy,
-			     stream->handle);
+	bool bounce = to->pageable || from->pageable;
+	if (bounce && data->layout.bytes >= LARGE_COPY)
+		port_flush(this_port);
+	status = layout_copy(&data->layout, to->stride, from->stride, whole,
+			     bounce ? bounce_piece : device->driver->copy, bounce ? stream : stream->handle);
 	struct fence done = stream_fence(stream);
 	if (unlikely(status)) {
 		/* Some pieces may be in flight, and no fence will stand for them. */
@@ -75,9 +97,8 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 	if (!block)
 		return rill_fail(-ENOMEM, "out of pinned host memory for %s",
 				 size_text(data->layout.bytes).text);
-	struct end stage = {
-		&nodes[RILL_HOST], block->ptr, layout_stride(&data->layout, false), block, { 0 }
-	};
+	struct end stage = { &nodes[RILL_HOST], block->ptr, layout_stride(&data->layout, false), block, { 0 },
+			     block->makeshift };
 	int status = copy(data, &stage, from);
 	if (!status)
 		status = copy(data, to, &stage);
@@ -90,20 +111,13 @@ bool host_replica_is_pinned(struct data *data)
 {
 	struct copies *copies = copies_of(data);
 	if (!data_is_home(data, RILL_HOST))
-		return true;
+		return !copies->replicas[RILL_HOST].block || !copies->replicas[RILL_HOST].block->makeshift;
 	if (copies->host_memory == HOST_UNKNOWN)
 		copies->host_memory =
-			this_port->node->driver->is_pinned(data->home) ? HOST_PINNED : HOST_PAGEABLE;
+			node_finds_pinned(this_port->node, data->home, layout_span(&data->layout))
+				? HOST_PINNED
+				: HOST_PAGEABLE;
 	return copies->host_memory == HOST_PINNED;
-}
-
-/* A copy of pageable memory may hold up the caller, and reads its source during the call whatever the
- * stream still waits for. */
-static void prepare_for_pageable(const struct end *from)
-{
-	port_flush(this_port);
-	if (!from->node->driver)
-		fence_block(from->filled);
 }
 
 static void count(rill_route route, size_t bytes)
@@ -121,10 +135,15 @@ int transfer(struct data *data, int to, int from)
 {
 	struct end target = replica_end(data, to), source = replica_end(data, from);
 	rill_route route = node_route(from, to);
-	if ((route == RILL_ROUTE_IN || route == RILL_ROUTE_OUT) && !host_replica_is_pinned(data))
-		prepare_for_pageable(&source);
 	int status = route == RILL_ROUTE_HOST_STAGE ? copy_through_host(data, &target, &source)
 						    : copy(data, &target, &source);
+	/* A home that is pinned at both ends may still be two ranges, which no direct copy may span. */
+	if (status && (to == RILL_HOST || from == RILL_HOST) && data_is_home(data, RILL_HOST) &&
+	    host_replica_is_pinned(data)) {
+		copies_of(data)->host_memory = HOST_PAGEABLE;
+		(to == RILL_HOST ? &target : &source)->pageable = true;
+		status = copy(data, &target, &source);
+	}
 	if (status)
 		return error_add_context(status, "copying %s from %s to %s", data_label(data).text,
 					 nodes[from].name, nodes[to].name);

@@ -41,7 +41,8 @@ static bool is_whole_slab(const struct block *block)
 
 static void release_slab(struct arena *arena, struct block *block)
 {
-	arena->plan.allocator->release(arena->plan.ordinal, block->ptr);
+	(block->makeshift ? arena->plan.fallback : arena->plan.allocator)
+		->release(arena->plan.ordinal, block->ptr);
 	arena->reserved -= block->size;
 	destroy_block(block);
 }
@@ -103,24 +104,34 @@ static struct block *find_free(struct arena *arena, size_t size)
 
 /* Another process may have taken the memory that the capacity promised, so a refusal is met by asking for
  * less. */
-static struct block *add_slab(struct arena *arena, size_t size)
+static bool allocate_slab(const struct arena *arena, const struct allocator *allocator, struct block *block,
+			  size_t least)
 {
 	size_t room = arena->plan.capacity - arena->reserved;
-	struct block *block = size <= room ? calloc(1, sizeof *block) : NULL;
+	size_t wanted = (arena->next_slab + least - 1) / least * least;
+	for (block->size = wanted < room ? wanted : room; block->size >= least;
+	     block->size = block->size / least / 2 * least) {
+		void *memory;
+		if (!allocator->allocate(arena->plan.ordinal, block->size, &memory)) {
+			block->ptr = memory;
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct block *add_slab(struct arena *arena, size_t size)
+{
+	struct block *block =
+		size <= arena->plan.capacity - arena->reserved ? calloc(1, sizeof *block) : NULL;
 	if (!block)
 		return NULL;
 	port_flush(this_port);
-	size_t wanted = (arena->next_slab + size - 1) / size * size;
-	for (block->size = wanted < room ? wanted : room;; block->size = block->size / size / 2 * size) {
-		if (block->size < size) {
-			free(block);
-			return NULL;
-		}
-		void *memory;
-		if (!arena->plan.allocator->allocate(arena->plan.ordinal, block->size, &memory)) {
-			block->ptr = memory;
-			break;
-		}
+	block->makeshift = !allocate_slab(arena, arena->plan.allocator, block, size);
+	if (block->makeshift &&
+	    !(arena->plan.fallback && allocate_slab(arena, arena->plan.fallback, block, size))) {
+		free(block);
+		return NULL;
 	}
 	arena->reserved += block->size;
 	arena->next_slab = arena->next_slab < LARGEST_GROWTH / 2 ? 2 * arena->next_slab : LARGEST_GROWTH;
@@ -135,6 +146,7 @@ static void trim(struct arena *arena, struct block *block, size_t size)
 		return;
 	rest->ptr = block->ptr + size;
 	rest->size = block->size - size;
+	rest->makeshift = block->makeshift;
 	fence_set_merge(&rest->fences, &block->fences);
 	rest->before = block;
 	rest->after = block->after;

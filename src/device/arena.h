@@ -10,6 +10,7 @@ enum { BLOCK_ALIGNMENT = 256, SIZE_CLASSES = 64 };
 struct block {
 	char *ptr;
 	size_t size;
+	bool makeshift; /* its slab is from the fallback */
 	/* Work that may still touch the memory, left by earlier tenants. The holder orders its first
 	 * write after it, and adds its own work before giving the block back. */
 	struct fence_set fences;
@@ -22,6 +23,7 @@ struct block {
 
 struct arena_plan {
 	const struct allocator *allocator;
+	const struct allocator *fallback; /* for when that refuses; or NULL */
 	int ordinal;
 	size_t capacity;
 	size_t first_slab;

@@ -29,6 +29,13 @@ struct copy {
 	size_t to_pitch, from_pitch;
 };
 
+enum memory_kind {
+	MEMORY_PAGEABLE,
+	MEMORY_PINNED,
+	MEMORY_DEVICE,
+	MEMORY_MANAGED, /* a device's, which the host can reach too */
+};
+
 struct allocator {
 	/* The memory is aligned to 256 bytes at least. */
 	int (*allocate)(int ordinal, size_t size, void **ptr);
@@ -51,9 +58,8 @@ struct driver {
 
 	struct allocator memory;
 	struct allocator pinned; /* host memory that every device copies at full speed; page-aligned */
-	bool (*is_pinned)(const void *ptr);
-	/* Whether `ptr` lies in the device's memory. */
-	bool (*owns)(int ordinal, const void *ptr);
+	/* Sets `*ordinal` for memory of a device. */
+	enum memory_kind (*locate)(const void *ptr, int *ordinal);
 
 	int (*stream_create)(int ordinal, void **stream);
 	void (*stream_destroy)(void *stream);

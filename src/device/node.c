@@ -52,6 +52,7 @@ void nodes_open(const struct settings *settings)
 	for (int i = 1; gpu_direct && i < node_count; i++)
 		connect_to_peers(&nodes[i]);
 	arena_init(&nodes[RILL_HOST].arena, (struct arena_plan){ .allocator = host_allocator(),
+								 .fallback = &pageable_memory,
 								 .ordinal = nodes[1].device.ordinal,
 								 .capacity = PTRDIFF_MAX,
 								 .first_slab = FIRST_HOST_SLAB,
@@ -80,6 +81,31 @@ rill_route node_route(int from, int to)
 	return nodes[to].reachable & node_bit(from) ? RILL_ROUTE_PEER : RILL_ROUTE_PEER_COPY;
 }
 
+int node_check_index(int node)
+{
+	if (node >= 0 && node < node_count)
+		return 0;
+	return rill_fail(-EINVAL, "there is no memory node %d: the nodes are 0 to %d", node, node_count - 1);
+}
+
+int node_check_pointer(int node, const void *ptr)
+{
+	int status = node_check_index(node), ordinal = -1;
+	if (status || !ptr || node_count == 1)
+		return status;
+	enum memory_kind kind = nodes[node == RILL_HOST ? 1 : node].driver->locate(ptr, &ordinal);
+	if (node == RILL_HOST ? kind != MEMORY_DEVICE : ordinal == nodes[node].device.ordinal)
+		return 0;
+	return rill_fail(-EINVAL, "%p is not in the memory of node %d, %s", ptr, node, nodes[node].name);
+}
+
+bool node_finds_pinned(const struct node *device, const char *ptr, size_t size)
+{
+	int ordinal;
+	return device->driver->locate(ptr, &ordinal) == MEMORY_PINNED &&
+	       (size <= 1 || device->driver->locate(ptr + size - 1, &ordinal) == MEMORY_PINNED);
+}
+
 const struct allocator *host_allocator(void)
 {
 	return node_count > 1 ? &nodes[1].driver->pinned : &pageable_memory;
@@ -91,4 +117,37 @@ void node_lose(struct node *node, int status)
 	struct failure *loss = failure_capture(error_add_context(status, "%s has failed", node->name));
 	if (!atomic_compare_exchange_strong(&node->loss, &none, loss))
 		failure_drop(loss);
+}
+
+void node_rely_on(struct node *node, const struct node *source)
+{
+	/* Split devices fail together anyway. */
+	bool same = source->driver == node->driver && source->device.ordinal == node->device.ordinal;
+	uint64_t more = load_acquire(&source->sources) | (same ? 0 : node_bit(source->index));
+	if (more & ~load_acquire(&node->sources))
+		atomic_fetch_or(&node->sources, more);
+}
+
+/* A lost device fails every call, so a second try tells that from a passing fault. */
+static int probe(struct node *node)
+{
+	void *event = load_acquire(&node->probe);
+	bool passed;
+	int status = event ? node->driver->event_query(event, &passed) : 0;
+	if (status && (status = node->driver->event_query(event, &passed)))
+		node_lose(node, status);
+	return node_status(node);
+}
+
+bool node_check_sources(struct node *node)
+{
+	int source;
+	for_each_node (source, load_acquire(&node->sources)) {
+		int status = probe(&nodes[source]);
+		if (status) {
+			node_lose(node, error_add_context(status, "it used data from a device that failed"));
+			return false;
+		}
+	}
+	return true;
 }

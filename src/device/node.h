@@ -17,6 +17,11 @@ struct node {
 	struct port *ports;
 	struct arena arena;
 	_Atomic(struct failure *) loss; /* set once, when the device fails for good */
+
+	/* The other devices whose data it has taken, at first hand or not, before that data was known to be
+	 * good. Their faults are its faults: see node_check_sources(). */
+	_Atomic uint64_t sources;
+	_Atomic(void *) probe; /* any event of its own */
 };
 
 extern struct node nodes[MAX_NODES];
@@ -42,11 +47,27 @@ void nodes_close(void);
 
 rill_route node_route(int from, int to);
 
+/* 0, or -EINVAL if there is no such node. */
+int node_check_index(int node);
+
+/* The same, and also if `ptr` is known not to lie in the node's memory. */
+int node_check_pointer(int node, const void *ptr);
+
+/* Whether the device can copy the host memory directly. Only the two ends are looked at. */
+bool node_finds_pinned(const struct node *device, const char *ptr, size_t size);
+
 /* The allocator of host memory that suits the devices in use. */
 const struct allocator *host_allocator(void);
 
 /* Records that the device has failed with `status` and this thread's message. */
 void node_lose(struct node *node, int status);
+
+/* Before the node's work reads what `source` may still be making. */
+void node_rely_on(struct node *node, const struct node *source);
+
+/* Work that waits for a failed device goes ahead, on garbage, and may end before the failure is noticed. So
+ * this is asked before any work counts as done. It loses the node if one of its sources has failed. */
+bool node_check_sources(struct node *node);
 
 /* 0, or the error with which the device was lost. */
 static inline int node_status(const struct node *node)

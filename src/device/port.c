@@ -44,6 +44,7 @@ void port_destroy(struct port *port)
 		next = stream->next;
 		stream_destroy(stream);
 	}
+	bounce_ring_destroy(&port->bounce);
 	pthread_mutex_destroy(&port->reserving);
 	free(port->transfer);
 	free(port);

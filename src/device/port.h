@@ -4,7 +4,7 @@
 #define RILL_DEVICE_PORT_H
 
 #include "base/park.h"
-#include "device/stream.h"
+#include "device/bounce.h"
 #include <pthread.h>
 
 struct traffic {
@@ -28,6 +28,7 @@ struct port {
 	struct stream *streams;                      /* all of them */
 	struct stream *(*transfer)[DIRECTION_COUNT]; /* by node; each made at first use */
 	struct waiter_list passed;
+	struct bounce_ring bounce;
 	struct port_counters counters;
 
 	/* Held by the owner while it holds blocks of its node; see data/eviction.h. */

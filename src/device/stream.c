@@ -88,7 +88,7 @@ static bool still_works(const struct stream *stream)
 /* Also the way out when a call on an event fails: either the work ends well, or the device is lost. */
 static bool synchronize(struct stream *stream)
 {
-	if (!is_lost(stream) && !still_works(stream))
+	if (!is_lost(stream) && !(still_works(stream) && node_check_sources(stream->node)))
 		store_release(&stream->lost_from, load_relaxed(&stream->completed) + 1);
 	return !is_lost(stream);
 }
@@ -107,7 +107,8 @@ static void make_room_for_marker(struct stream *stream)
 		return;
 	uint64_t oldest = load_relaxed(&stream->completed) + 1;
 	if (!is_lost(stream) &&
-	    stream->node->driver->event_synchronize(load_relaxed(event_slot(stream, oldest))))
+	    (stream->node->driver->event_synchronize(load_relaxed(event_slot(stream, oldest))) ||
+	     !node_check_sources(stream->node)))
 		synchronize(stream);
 	complete(stream, oldest);
 }
@@ -121,6 +122,7 @@ static int record(struct stream *stream, uint64_t marker)
 		if (status)
 			return status;
 		store_release(event_slot(stream, marker), event);
+		store_release(&stream->node->probe, event);
 	}
 	counter_add(&stream->owner->counters.events, 1);
 	return driver->event_record(event, stream->handle);
@@ -167,6 +169,7 @@ void fence_block(struct fence fence)
 	port_flush(this_port);
 	if (fence.stream->node->driver->event_synchronize(event))
 		still_works(fence.stream);
+	node_check_sources(fence.stream->node);
 }
 
 void stream_wait(struct stream *stream, struct fence fence)
@@ -202,7 +205,8 @@ void stream_poll(struct stream *stream)
 	while (stream_depth(stream) && !is_lost(stream)) {
 		uint64_t oldest = load_relaxed(&stream->completed) + 1;
 		bool passed = false;
-		if (stream->node->driver->event_query(load_relaxed(event_slot(stream, oldest)), &passed))
+		if (stream->node->driver->event_query(load_relaxed(event_slot(stream, oldest)), &passed) ||
+		    (passed && !node_check_sources(stream->node)))
 			passed = synchronize(stream);
 		if (!passed)
 			break;

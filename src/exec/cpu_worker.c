@@ -8,7 +8,8 @@
 static bool needs_staging(const struct task *task)
 {
 	bool attention = false;
-	for_each_use(use, task) attention |= load_acquire(&use->handle->data.attention);
+	for_each_use (use, task)
+		attention |= load_acquire(&use->handle->data.attention);
 	return attention && load_relaxed(&task->stage) != STAGE_STAGED;
 }
 

@@ -16,7 +16,8 @@ static void queue(struct task *task)
 	uint64_t able = task->job.nodes;
 	policy.calls.push(policy.state, &task->job, this_worker ? this_worker->id : -1);
 	int node;
-	for_each_node(node, able) crew_notify(&crews[node]);
+	for_each_node (node, able)
+		crew_notify(&crews[node]);
 }
 
 void dispatch(struct task_list *ready)

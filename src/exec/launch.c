@@ -21,8 +21,7 @@ static void let_go_up_to(const struct task *task, const struct use *end)
 /* Holds all of the task's data, or none. */
 static int hold_all(const struct task *task)
 {
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		int status = use->access ? data_hold(&use->handle->data, use->access) : 0;
 		if (status) {
 			let_go_up_to(task, use);
@@ -42,6 +41,10 @@ static int hold_all_alone(const struct worker *worker, const struct task *task)
 		status = hold_all(task);
 	eviction_admit_others();
 	if (status != NO_ROOM)
+		return status;
+	/* A device that has failed refuses memory too. */
+	stream_drain(worker->port->compute);
+	if ((status = node_status(&nodes[worker->node])))
 		return status;
 	return rill_fail(-ENOMEM, "it needs %s on %s, and the device does not have that much free",
 			 size_text(footprint).text, nodes[worker->node].name);
@@ -64,15 +67,15 @@ struct fence launch_obstacle(const struct worker *worker, const struct task *tas
 {
 	const struct stream *in_order = is_synchronous(task) ? NULL : worker->port->compute;
 	struct fence fence = { 0 };
-	for_each_use(use, task) if (use->access && !fence.stream) fence =
-		data_obstacle(&use->handle->data, use->access, in_order);
+	for_each_use (use, task)
+		if (use->access && !fence.stream)
+			fence = data_obstacle(&use->handle->data, use->access, in_order);
 	return fence;
 }
 
 static void commit_all(struct task *task)
 {
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		enum outcome outcome = OUTCOME_DONE;
 		if (task->failure)
 			outcome = OUTCOME_FAILED;

@@ -15,11 +15,9 @@ struct failure *task_failure(const struct task *task, int status)
 
 struct failure *input_failure(const struct task *task)
 {
-	for_each_use(
-		use,
-		task) if (use->access & RILL_R &&
-			  unlikely(
-				  use->handle->data.failure)) return failure_share(use->handle->data.failure);
+	for_each_use (use, task)
+		if (use->access & RILL_R && unlikely(use->handle->data.failure))
+			return failure_share(use->handle->data.failure);
 	return NULL;
 }
 
@@ -32,7 +30,9 @@ void record_failure(struct failure *failure)
 void fail_outputs(struct task *task, struct failure *failure)
 {
 	record_failure(failure);
-	for_each_use(use, task) if (use->access & RILL_W) data_mark_failed(&use->handle->data, failure);
+	for_each_use (use, task)
+		if (use->access & RILL_W)
+			data_mark_failed(&use->handle->data, failure);
 }
 
 static void tell_program(const struct task_extras *extras, struct failure *failure)

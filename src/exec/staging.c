@@ -23,8 +23,9 @@ static int fetch_inputs(struct task *task)
 {
 	int needed = RILL_HOST;
 	task->failure = input_failure(task);
-	for_each_use(use, task) if (!task->failure && use->access & RILL_R && needs_care(use)) task->failure =
-		capture(task, data_fetch(&use->handle->data, RILL_HOST, &needed));
+	for_each_use (use, task)
+		if (!task->failure && use->access & RILL_R && needs_care(use))
+			task->failure = capture(task, data_fetch(&use->handle->data, RILL_HOST, &needed));
 	return task->failure ? RILL_HOST : needed;
 }
 

@@ -119,8 +119,7 @@ static int check_fit(struct task *task)
 	if (!devices || task_footprint(task, -1) <= runtime.least_capacity)
 		return 0;
 	int node, roomiest = first_node(devices);
-	for_each_node(node, devices)
-	{
+	for_each_node (node, devices) {
 		if (task_footprint(task, node) > nodes[node].arena.plan.capacity)
 			task->job.nodes &= ~node_bit(node);
 		if (nodes[node].arena.plan.capacity > nodes[roomiest].arena.plan.capacity)

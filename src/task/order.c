@@ -44,8 +44,7 @@ void order_unlock(const struct task *task)
 
 static inline bool lock_uses(struct task *task, uint32_t id, bool may_wait)
 {
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		if (!use->access)
 			continue;
 		uint32_t holder = handle_try_lock(use->handle, id);
@@ -108,8 +107,7 @@ static bool touches_value(const struct task *task)
 
 int order_check_values(const struct task *task)
 {
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		if (unlikely(!handle_is_live(use->handle)))
 			return handle_refuse(use->handle);
 		if (unlikely(!use->handle->has_value) && use->access & RILL_R && touches_value(task))
@@ -203,8 +201,7 @@ bool order_link(struct submitter *self, struct task *task)
 {
 	store_release(&task->state, task->job.order << TASK_SERIAL_SHIFT);
 	int32_t edges = 0;
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		rill_data *handle = use->handle;
 		if (use->access == RILL_R) {
 			edges += follow_writer(self, handle, task);
@@ -255,8 +252,7 @@ void order_release(struct task *task, struct task_list *ready)
 {
 	change_state(task, task->job.order << TASK_SERIAL_SHIFT, TASK_CLOSED);
 	for_each_direct_successor(task, satisfy, ready, true);
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		struct reader_group *group = load_relaxed(&use->readers);
 		if (group && atomic_fetch_sub(&group->remaining, 1) == 1) {
 			satisfy(load_relaxed(&group->writer), ready);
@@ -281,8 +277,7 @@ void order_unpin(struct task *task)
 void order_visit_successors(struct task *task, void (*visit)(struct task *successor, void *arg), void *arg)
 {
 	for_each_direct_successor(task, visit, arg, false);
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		struct reader_group *group = load_acquire(&use->readers);
 		struct task *writer = group ? load_acquire(&group->writer) : NULL;
 		if (writer)

@@ -73,15 +73,16 @@ const char *task_name(const struct task *task)
 size_t task_bytes(const struct task *task)
 {
 	size_t bytes = 0;
-	for_each_use(use, task) if (use->access) bytes += use->handle->data.layout.bytes;
+	for_each_use (use, task)
+		if (use->access)
+			bytes += use->handle->data.layout.bytes;
 	return bytes;
 }
 
 size_t task_footprint(const struct task *task, int node)
 {
 	size_t bytes = 0;
-	for_each_use(use, task)
-	{
+	for_each_use (use, task) {
 		const struct data *data = &use->handle->data;
 		if (use->access && !data_is_home(data, node) &&
 		    __builtin_add_overflow(bytes, block_footprint(data->layout.bytes), &bytes))
