@@ -75,6 +75,7 @@ include src/local.am
 include src/machine.am
 include drivers/local.am
 include drivers/cuda/cublas/local.am
+include src/starpu/local.am
 include tools/common/local.am
 include tools/info/local.am
 include tools/check/local.am
@@ -92,6 +93,7 @@ include tests/oracle/local.am
 include tests/tools/local.am
 include tests/cublas/local.am
 include tests/bench/local.am
+include tests/starpu/local.am
 include tests/project/local.am
 include doc/local.am
 include doc/examples/local.am

@@ -40,12 +40,13 @@ AM_CONDITIONAL([HAVE_OPENMP], [test "$have_OPENMP" = yes])
 RILL_FIND_CUDA
 AM_CONDITIONAL([HAVE_CUDA], [test "$have_CUDA" = yes])
 AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_CUBLAS" = yes])
+RILL_STARPU_LAYER
 
 dnl These come last, so that their flags disturb no probe.
 RILL_ENABLE_WERROR
 RILL_ENABLE_SANITIZER
 
-AC_CONFIG_FILES([Makefile src/rill.pc drivers/cuda/cublas/rill-cublas.pc])
+AC_CONFIG_FILES([Makefile src/rill.pc drivers/cuda/cublas/rill-cublas.pc include/starpu/starpu_config.h])
 AC_OUTPUT
 
 dnl Shown under --quiet too.

@@ -33,14 +33,18 @@ const char *first_missing(const char *text, const char *const *parts)
 	return *parts;
 }
 
+static int is_setting(const char *name)
+{
+	return strncmp(name, "RILL_", 5) == 0 || strncmp(name, "STARPU_", 7) == 0;
+}
+
 /* The settings of whoever runs the tests must not change their outcome. */
 static void forget_settings(void)
 {
 	unsetenv("ENABLE_GPU_DIRECT");
 	for (char **variable = environ; *variable;) {
 		char name[256];
-		if (sscanf(*variable, "%255[^=]", name) == 1 && strncmp(name, "RILL_", 5) == 0 &&
-		    getenv(name))
+		if (sscanf(*variable, "%255[^=]", name) == 1 && is_setting(name) && getenv(name))
 			unsetenv(name); /* moves the later entries down */
 		else
 			variable++;

@@ -1,0 +1,52 @@
+/* What the parts of the StarPU layer share.
+ *
+ * The library exports every function whose name starts with starpu_ or _starpu_, and no other. The tests link
+ * the layer and the core statically, so no other name here may be one of the core's. */
+#ifndef RILL_STARPU_LAYER_H
+#define RILL_STARPU_LAYER_H
+
+#include "base/compiler.h"
+
+#include <rill.h>
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+/* ---- Errors ----
+ * StarPU has no call that gives the last error, so every error is printed: "rill: FUNCTION: CAUSE". */
+
+/* Prints the message, makes it rill_last_error() too, and returns `code`. */
+int layer_fail(int code, const char *function, const char *format, ...) PRINTF_LIKE(3);
+
+/* Returns `status`, which a call of rill gave. If it is not 0, prints rill_last_error(). */
+static inline int layer_report(int status, const char *function)
+{
+	if (unlikely(status))
+		layer_fail(status, function, "%s", rill_last_error());
+	return status;
+}
+
+/* Prints "rill: MESSAGE", unless STARPU_SILENT is on. */
+void layer_warn(const char *format, ...) PRINTF_LIKE(1);
+
+/* Returns 0 between starpu_init() and starpu_shutdown(), and otherwise fails with -EPERM. */
+int layer_require_running(const char *function);
+
+/* ---- Start and stop ---- */
+
+/* What a part does at the first starpu_init() and the last starpu_shutdown(). Any may be NULL. */
+struct layer_hooks {
+	int (*start)(void);  /* after rill_init(); on failure it has printed why */
+	void (*drain)(void); /* before rill_shutdown(), with every pause ended */
+	void (*stop)(void);  /* after rill_shutdown(), if `start` succeeded */
+};
+
+/* ---- Settings ---- */
+
+/* Reads a variable that holds a whole number, and leaves `*value` alone if it is unset or empty. Fails with
+ * -EINVAL if it is malformed. The variable must be listed as honoured in settings.c. */
+int layer_read_count(const char *name, int *value);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,1 @@
+/* StarPU's headers include this one. The fake has no driver API. */

@@ -1,0 +1,2 @@
+/* StarPU's headers include this one. */
+#include <cuda_runtime_api.h>

@@ -1,0 +1,22 @@
+#include "starpu/fixture.h"
+
+void start_starpu_with(int cpus, int gpus)
+{
+	struct starpu_conf conf;
+	setenv("STARPU_WORKERS_NOBIND", "1", 1);
+	assert_ok(starpu_conf_init(&conf));
+	conf.ncpus = cpus;
+	conf.ncuda = gpus;
+	assert_ok(starpu_init(&conf));
+}
+
+void start_starpu(int cpus)
+{
+	start_starpu_with(cpus, 0);
+}
+
+void stop_starpu(void)
+{
+	starpu_shutdown();
+	ck_assert_int_eq(rill_node_count(), 0);
+}
