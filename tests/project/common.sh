@@ -12,7 +12,7 @@ fail() {
 	exit 1
 }
 
-# Prints C files without their comments and strings.
+# Prints C files without their comments and strings. sed puts a NUL between files, which grep would take for binary.
 code_of() {
-	sed -zE 's@"([^"\\\n]|\\.)*"|'\''([^\\]|\\.)'\''|/\*([^*]|\*+[^*/])*\*+/|//[^\n]*@ @g' "$@"
+	sed -zE 's@"([^"\\\n]|\\.)*"|'\''([^\\]|\\.)'\''|/\*([^*]|\*+[^*/])*\*+/|//[^\n]*@ @g' "$@" | tr -d '\0'
 }

@@ -22,7 +22,7 @@ expect_exports() {
 }
 
 core=$top_builddir/.libs/librill.so
-expect_exports "$core" "$top_srcdir"/include/rill{,_sched,_cuda}.h
+expect_exports "$core" "$top_srcdir"/include/rill{,_layout,_sched,_cuda}.h
 
 helper=$(find "$top_builddir" -name librill-cublas.so -path '*/.libs/*' -print -quit)
 [[ -z $helper ]] || expect_exports "$helper" "$top_srcdir/include/rill_cublas.h"
