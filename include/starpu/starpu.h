@@ -3,7 +3,20 @@
 #define RILL_STARPU_H
 
 #include <starpu_config.h>
+#include <starpu_cublas.h>
+#include <starpu_cuda.h>
+#include <starpu_cusparse.h>
+#include <starpu_data.h>
+#include <starpu_data_filters.h>
+#include <starpu_data_interfaces.h>
+#include <starpu_fxt.h>
+#include <starpu_hash.h>
+#include <starpu_helper.h>
+#include <starpu_profiling.h>
+#include <starpu_rand.h>
 #include <starpu_stdlib.h>
+#include <starpu_thread.h>
+#include <starpu_thread_util.h>
 #include <starpu_util.h>
 #include <starpu_worker.h>
 
@@ -83,6 +96,9 @@ void starpu_wait_initialized(void);
 void starpu_pause(void);
 void starpu_resume(void);
 int starpu_is_paused(void);
+
+/* Always 0: rill takes no notice of a request for synchronous copies. */
+int starpu_asynchronous_copy_disabled(void);
 
 void starpu_get_version(int *major, int *minor, int *release);
 

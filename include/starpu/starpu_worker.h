@@ -2,6 +2,7 @@
 #ifndef RILL_STARPU_WORKER_H
 #define RILL_STARPU_WORKER_H
 
+#include <starpu_helper.h>
 #include <starpu_util.h>
 
 #ifdef __cplusplus
@@ -36,6 +37,8 @@ enum starpu_worker_archtype {
 };
 
 #define STARPU_UNKNOWN_WORKER ((enum starpu_worker_archtype)(-1))
+
+#define STARPU_MAIN_RAM 0
 
 /* ---- Counting and finding workers ---- */
 

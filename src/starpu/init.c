@@ -1,36 +1,174 @@
-/* Starting and stopping. */
-#include "starpu/layer.h"
-
-#include <starpu.h>
+/* Starting, pausing and stopping. */
+#include "starpu/settings.h"
 
 /* Started in this order, and stopped in the reverse. */
 static const struct layer_hooks *const parts[] = {
-	NULL,
+	&binding_hooks,
+	&stream_hooks,
+	&vendor_hooks,
 };
 
-int starpu_conf_init(struct starpu_conf *conf)
+/* Held while starting or stopping. Codelets run meanwhile, so what they may ask is atomic instead. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t started = PTHREAD_COND_INITIALIZER;
+static atomic_int users;
+static atomic_int pauses;
+
+static int refuse_in_worker(const char *function)
 {
-	*conf = (struct starpu_conf){ .ncpus = -1, .ncuda = -1 };
-	return 0;
+	if (rill_current_worker() < 0)
+		return 0;
+	return layer_fail(-EDEADLK, function, "it blocks, so a codelet or callback must not call it");
 }
 
-static int to_count(int count)
+/* The automatic counts are known only once rill has seen the machine. Returns whether it changed any. */
+static bool trim_automatic_counts(rill_config *config)
 {
-	return count < 0 ? 0 : count ? count : RILL_NONE;
+	int cpus = (int)starpu_cpu_worker_get_count(), gpus = rill_node_count() - 1;
+	int wanted = cpus;
+	if (!config->ncpu && cpus)
+		wanted = STARPU_MIN(STARPU_MAX(cpus - layer_settings.reserved_cpus, 1), STARPU_MAXCPUS);
+	if (wanted != cpus)
+		config->ncpu = wanted;
+	if (gpus > STARPU_MAXCUDADEVS)
+		config->ncuda = STARPU_MAXCUDADEVS;
+	return wanted != cpus || gpus > STARPU_MAXCUDADEVS;
+}
+
+static int start_rill(void)
+{
+	rill_config config = layer_settings.config;
+	int status = rill_init(&config);
+	if (!status && trim_automatic_counts(&config)) {
+		rill_shutdown();
+		status = rill_init(&config);
+	}
+	int workers = rill_worker_count();
+	if (!status && workers > STARPU_NMAXWORKERS) {
+		rill_shutdown();
+		status = rill_fail(-EINVAL, "there would be %d workers, and STARPU_NMAXWORKERS is %d",
+				   workers, STARPU_NMAXWORKERS);
+	}
+	if (status == -ENODEV)
+		rill_fail(status, "there would be no worker: the count of CPUs is 0, and no GPU is in use");
+	return layer_report(status, "starpu_init");
+}
+
+/* Stops the first `count` parts and rill, unless tasks remain that can never end. Returns whether it did. */
+static bool stop(size_t count)
+{
+	while (atomic_load(&pauses))
+		starpu_resume();
+	for (size_t i = count; i-- > 0;)
+		if (parts[i]->drain)
+			parts[i]->drain();
+	/* rill prints any other error itself. */
+	int status = rill_shutdown();
+	if (rill_node_count() || status == -EPERM) {
+		layer_report(status, "starpu_shutdown");
+		return false;
+	}
+	for (size_t i = count; i-- > 0;)
+		if (parts[i]->stop)
+			parts[i]->stop();
+	return true;
+}
+
+static int start(const struct starpu_conf *conf)
+{
+	int status = layer_settings_load(conf);
+	if (!status)
+		status = start_rill();
+	for (size_t i = 0; !status && i < COUNT_OF(parts); i++)
+		if (parts[i]->start && (status = parts[i]->start()))
+			stop(i);
+	if (!status && conf && conf->sched_policy_callback)
+		conf->sched_policy_callback(0);
+	return status;
 }
 
 int starpu_init(struct starpu_conf *conf)
 {
-	rill_config config = { 0 };
-	if (conf)
-		config = (rill_config){ .ncpu = to_count(conf->ncpus), .ncuda = to_count(conf->ncuda) };
-	int status = layer_report(rill_init(&config), __func__);
-	for (size_t i = 0; parts[i] && !status; i++)
-		status = parts[i]->start ? parts[i]->start() : 0;
+	int status = refuse_in_worker(__func__);
+	if (status)
+		return status;
+	pthread_mutex_lock(&lock);
+	status = atomic_load(&users) ? 0 : start(conf);
+	if (!status) {
+		atomic_fetch_add(&users, 1);
+		pthread_cond_broadcast(&started);
+	}
+	pthread_mutex_unlock(&lock);
 	return status;
+}
+
+int starpu_initialize(struct starpu_conf *conf, int *argc, char ***argv)
+{
+	(void)argc, (void)argv;
+	return starpu_init(conf);
 }
 
 void starpu_shutdown(void)
 {
-	layer_report(rill_shutdown(), __func__);
+	if (refuse_in_worker(__func__))
+		return;
+	pthread_mutex_lock(&lock);
+	int count = atomic_load(&users);
+	if (count == 0)
+		layer_fail(-EPERM, __func__, "call starpu_init() first");
+	else if (count > 1 || stop(COUNT_OF(parts)))
+		atomic_store(&users, count - 1);
+	pthread_mutex_unlock(&lock);
+}
+
+int starpu_is_initialized(void)
+{
+	return atomic_load(&users) > 0;
+}
+
+void starpu_wait_initialized(void)
+{
+	if (starpu_is_initialized())
+		return;
+	pthread_mutex_lock(&lock);
+	while (!atomic_load(&users))
+		pthread_cond_wait(&started, &lock);
+	pthread_mutex_unlock(&lock);
+}
+
+void starpu_pause(void)
+{
+	if (!layer_require_running(__func__) && !layer_report(rill_pause(), __func__))
+		atomic_fetch_add(&pauses, 1);
+}
+
+void starpu_resume(void)
+{
+	int count = atomic_load(&pauses);
+	while (count && !atomic_compare_exchange_weak(&pauses, &count, count - 1))
+		continue;
+	if (count)
+		layer_report(rill_resume(), __func__);
+	else
+		layer_fail(-EINVAL, __func__, "there is no starpu_pause() to end");
+}
+
+int starpu_is_paused(void)
+{
+	return atomic_load(&pauses) > 0;
+}
+
+int starpu_asynchronous_copy_disabled(void)
+{
+	return 0;
+}
+
+void starpu_get_version(int *major, int *minor, int *release)
+{
+	if (major)
+		*major = STARPU_MAJOR_VERSION;
+	if (minor)
+		*minor = STARPU_MINOR_VERSION;
+	if (release)
+		*release = STARPU_RELEASE_VERSION;
 }

@@ -41,10 +41,21 @@ struct layer_hooks {
 	void (*stop)(void);  /* after rill_shutdown(), if `start` succeeded */
 };
 
+extern const struct layer_hooks binding_hooks, stream_hooks, vendor_hooks;
+
+/* ---- The machine ---- */
+
+/* These print why they return false. */
+bool layer_get_worker(int worker, rill_worker_info *info, const char *function);
+bool layer_get_node(unsigned node, rill_node_info *info, const char *function);
+
+/* The calling worker's compute stream. NULL, with a message, unless it is a CUDA worker. */
+void *layer_local_stream(const char *function);
+
 /* ---- Settings ---- */
 
 /* Reads a variable that holds a whole number, and leaves `*value` alone if it is unset or empty. Fails with
- * -EINVAL if it is malformed. The variable must be listed as honoured in settings.c. */
+ * -EINVAL if it is malformed. The variable must be listed as honoured in ignored.c. */
 int layer_read_count(const char *name, int *value);
 
 #pragma GCC visibility pop

@@ -1,0 +1,233 @@
+/* From struct starpu_conf and the STARPU_ variables to a rill_config. What neither gives is left to rill, and
+ * so to the RILL_ variables. */
+#include "base/text.h"
+#include "starpu/settings.h"
+
+#include <fnmatch.h>
+
+enum { CONF_MAGIC = 42, UNSET = -1, MAX_WORKERS_PER_GPU = 16 };
+
+struct layer_settings layer_settings;
+
+static int read_counts(struct starpu_conf *conf)
+{
+	int status = layer_read_count("STARPU_NCPUS", &conf->ncpus);
+	if (!status)
+		status = layer_read_count("STARPU_NCPU", &conf->ncpus);
+	if (!status)
+		status = layer_read_count("STARPU_RESERVE_NCPU", &conf->reserve_ncpus);
+	return status ? status : layer_read_count("STARPU_NCUDA", &conf->ncuda);
+}
+
+static void set_defaults(struct starpu_conf *conf)
+{
+	memset(conf, 0, sizeof *conf);
+	conf->magic = CONF_MAGIC;
+	conf->sched_policy_name = variable_text("STARPU_SCHED");
+	conf->ncpus = conf->reserve_ncpus = conf->ncuda = UNSET;
+	conf->nhip = conf->nopencl = conf->nmax_fpga = conf->nmpi_ms = conf->ntcpip_ms = UNSET;
+	conf->global_sched_ctx_min_priority = conf->global_sched_ctx_max_priority = UNSET;
+}
+
+int starpu_conf_init(struct starpu_conf *conf)
+{
+	if (!conf)
+		return layer_fail(-EINVAL, __func__, "conf is NULL");
+	set_defaults(conf);
+	return read_counts(conf);
+}
+
+int starpu_conf_noworker(struct starpu_conf *conf)
+{
+	if (!conf)
+		return layer_fail(-EINVAL, __func__, "conf is NULL");
+	conf->ncpus = conf->ncuda = conf->nhip = conf->nopencl = 0;
+	conf->nmax_fpga = conf->nmpi_ms = conf->ntcpip_ms = 0;
+	return 0;
+}
+
+static int refuse_unsupported(const struct starpu_conf *conf)
+{
+	if (conf->magic != CONF_MAGIC)
+		return layer_fail(-EINVAL, "starpu_init", "fill the struct with starpu_conf_init() first");
+	const char *field = conf->sched_policy                     ? "sched_policy"
+			    : conf->n_not_launched_drivers         ? "not_launched_drivers"
+			    : conf->n_cuda_opengl_interoperability ? "cuda_opengl_interoperability"
+								   : NULL;
+	return field ? layer_fail(-EINVAL, "starpu_init", "rill does not support starpu_conf.%s", field) : 0;
+}
+
+/* ---- Schedulers ---- */
+
+/* The first match counts. A policy of one central queue becomes ours, and all others become work stealing. */
+static const struct {
+	const char *pattern, *policy;
+} policies[] = {
+	{ "eager", "eager" },
+	{ "peager", "eager" },
+	{ "prio", "eager" },
+	{ "modular-eager*", "eager" },
+	{ "modular-prio*", "eager" },
+	{ "modular-*", "ws" },
+	{ "ws", "ws" },
+	{ "lws", "ws" },
+	{ "random", "ws" },
+	{ "dm", "ws" },
+	{ "dmda", "ws" },
+	{ "dmda[prs]", "ws" },
+	{ "dmdasd", "ws" },
+	{ "heft", "ws" },
+	{ "pheft", "ws" },
+	{ "heteroprio", "ws" },
+	{ "graph_test", "ws" },
+	{ "darts", "ws" },
+};
+
+/* NULL asks for the default, which is what StarPU too makes of an unknown name. */
+static const char *nearest_policy(const char *name)
+{
+	static struct word mentioned;
+	struct word word;
+	if (!name)
+		return NULL;
+	if (!parse_word(name, &word))
+		word = printable(name);
+	for (size_t i = 0; i < COUNT_OF(policies); i++)
+		if (fnmatch(policies[i].pattern, word.text, 0) == 0)
+			return policies[i].policy;
+	if (word.text[0] && strcmp(word.text, mentioned.text) != 0)
+		layer_warn(
+			"ignoring the scheduler \"%s\"; some known names are lws, ws, eager, prio and dmda",
+			printable(name).text);
+	mentioned = word;
+	return NULL;
+}
+
+/* ---- The rest ---- */
+
+static int convert_count(const char *name, int count, int least, int most, int *field)
+{
+	if (count == UNSET)
+		return 0;
+	if (count < least || count > most)
+		return layer_fail(-EINVAL, "starpu_init", "%s is %d, but must be from %d to %d", name, count,
+				  least, most);
+	*field = count ? count : RILL_NONE;
+	return 0;
+}
+
+static int load_counts(const struct starpu_conf *conf, rill_config *config)
+{
+	int per_gpu = UNSET;
+	/* It is an upper bound, so a large one is no error. */
+	int ncuda = STARPU_MIN(conf->ncuda, STARPU_MAXCUDADEVS);
+	int status = convert_count("STARPU_NCPU or starpu_conf.ncpus", conf->ncpus, 0, STARPU_MAXCPUS,
+				   &config->ncpu);
+	if (!status)
+		status = convert_count("starpu_conf.ncuda", ncuda, 0, STARPU_MAXCUDADEVS, &config->ncuda);
+	if (!status)
+		status = layer_read_count("STARPU_NWORKER_PER_CUDA", &per_gpu);
+	return status ? status
+		      : convert_count("STARPU_NWORKER_PER_CUDA", per_gpu, 1, MAX_WORKERS_PER_GPU,
+				      &config->workers_per_gpu);
+}
+
+static int load_switches(struct layer_settings *settings)
+{
+	bool direct = true, unbound = false;
+	int status = variable_read_switch("STARPU_ENABLE_CUDA_GPU_GPU_DIRECT", &direct);
+	if (variable_text("STARPU_ENABLE_CUDA_GPU_GPU_DIRECT"))
+		settings->config.enable_gpu_direct = direct ? RILL_ON : RILL_OFF;
+	if (!status)
+		status = variable_read_switch("STARPU_WORKERS_NOBIND", &unbound);
+	if (variable_text("STARPU_WORKERS_NOBIND"))
+		settings->config.bind = unbound ? RILL_OFF : RILL_ON;
+	if (!status)
+		status = variable_read_switch("STARPU_DISABLE_PINNING", &settings->no_pinning);
+	return status ? status : variable_read_switch("STARPU_DISPLAY_BINDINGS", &settings->show_bindings);
+}
+
+static int load_limits(struct layer_settings *settings)
+{
+	int status = variable_read_memory("STARPU_LIMIT_CUDA_MEM", &settings->config.device_limit);
+	if (!status)
+		status = variable_read_memory("STARPU_LIMIT_CPU_MEM", &settings->host_limit);
+	return status ? status : variable_read_memory("STARPU_LIMIT_CPU_NUMA_MEM", &settings->host_limit);
+}
+
+static void copy_ids(struct id_list *list, const char *source, const unsigned *ids)
+{
+	*list = (struct id_list){ .source = source, .count = STARPU_NMAXWORKERS };
+	memcpy(list->ids, ids, sizeof list->ids);
+}
+
+static int load_places(const struct starpu_conf *conf, struct layer_settings *settings)
+{
+	if (conf->use_explicit_workers_bindid)
+		copy_ids(&settings->places, "starpu_conf.workers_bindid", conf->workers_bindid);
+	if (settings->places.count && conf->precedence_over_environment_variables)
+		return 0;
+	if (variable_text("STARPU_WORKERS_CPUID"))
+		return variable_read_ids("STARPU_WORKERS_CPUID", &settings->places);
+	settings->places_are_cores = variable_text("STARPU_WORKERS_COREID");
+	return variable_read_ids("STARPU_WORKERS_COREID", &settings->places);
+}
+
+static int load_gpus(const struct starpu_conf *conf, struct id_list *gpus)
+{
+	if (conf->use_explicit_workers_cuda_gpuid) {
+		copy_ids(gpus, "starpu_conf.workers_cuda_gpuid", conf->workers_cuda_gpuid);
+		gpus->count = (unsigned)STARPU_MAX(STARPU_MIN(conf->ncuda, STARPU_MAXCUDADEVS), 1);
+	}
+	if (gpus->count && conf->precedence_over_environment_variables)
+		return 0;
+	return variable_read_ids("STARPU_WORKERS_CUDAID", gpus);
+}
+
+static int choose_gpus(const struct id_list *gpus, rill_config *config)
+{
+	if (!gpus->count || config->ncuda == RILL_NONE)
+		return 0;
+	if (!config->ncuda || gpus->count < (unsigned)config->ncuda)
+		config->ncuda = (int)STARPU_MIN(gpus->count, STARPU_MAXCUDADEVS);
+	for (unsigned i = 0; i < (unsigned)config->ncuda; i++)
+		if (gpus->ids[i] != i)
+			return layer_fail(
+				-EINVAL, gpus->source,
+				"rill takes GPUs in order from 0; choose them with CUDA_VISIBLE_DEVICES");
+	return 0;
+}
+
+static int load(struct starpu_conf *conf, struct layer_settings *settings)
+{
+	bool environment_wins = !conf->precedence_over_environment_variables;
+	int status = environment_wins ? read_counts(conf) : 0;
+	if (environment_wins && variable_text("STARPU_SCHED"))
+		conf->sched_policy_name = variable_text("STARPU_SCHED");
+	settings->config.sched = nearest_policy(conf->sched_policy_name);
+	settings->reserved_cpus = conf->ncpus == UNSET ? STARPU_MAX(conf->reserve_ncpus, 0) : 0;
+	if (!status)
+		status = load_counts(conf, &settings->config);
+	if (!status)
+		status = load_switches(settings);
+	if (!status)
+		status = load_limits(settings);
+	if (!status && settings->config.bind != RILL_OFF)
+		status = load_places(conf, settings);
+	if (!status)
+		status = load_gpus(conf, &settings->gpus);
+	return status ? status : choose_gpus(&settings->gpus, &settings->config);
+}
+
+int layer_settings_load(const struct starpu_conf *conf)
+{
+	struct starpu_conf merged;
+	if (conf)
+		merged = *conf;
+	else
+		set_defaults(&merged);
+	warn_of_ignored_variables();
+	memset(&layer_settings, 0, sizeof layer_settings);
+	int status = refuse_unsupported(&merged);
+	return status ? status : load(&merged, &layer_settings);
+}

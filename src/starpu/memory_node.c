@@ -1,0 +1,70 @@
+/* What a program may ask about memory nodes. */
+#include "starpu/layer.h"
+
+#include <starpu.h>
+
+bool layer_get_node(unsigned node, rill_node_info *info, const char *function)
+{
+	if (likely(!rill_get_node((int)node, info)))
+		return true;
+	if (!layer_require_running(function))
+		layer_fail(-EINVAL, function, "there is no memory node %d; they are 0 to %d", (int)node,
+			   rill_node_count() - 1);
+	return false;
+}
+
+unsigned starpu_memory_nodes_get_count(void)
+{
+	return (unsigned)rill_node_count();
+}
+
+unsigned starpu_memory_nodes_get_count_by_kind(enum starpu_node_kind kind)
+{
+	unsigned count = 0;
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+		count += starpu_node_get_kind(node) == kind;
+	return count;
+}
+
+unsigned starpu_memory_nodes_get_numa_count(void)
+{
+	return starpu_memory_nodes_get_count_by_kind(STARPU_CPU_RAM);
+}
+
+unsigned starpu_memory_node_get_ids_by_type(enum starpu_node_kind kind, unsigned *nodes, unsigned room)
+{
+	unsigned count = 0;
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
+		if (starpu_node_get_kind(node) != kind)
+			continue;
+		if (count == room)
+			return (unsigned)-ERANGE;
+		nodes[count++] = node;
+	}
+	return count;
+}
+
+enum starpu_node_kind starpu_node_get_kind(unsigned node)
+{
+	/* Programs go through all STARPU_MAXNODES, so an absent node is no error. */
+	rill_node_info info;
+	if (node >= starpu_memory_nodes_get_count() || !layer_get_node(node, &info, __func__))
+		return STARPU_UNUSED;
+	return info.kind == RILL_CUDA ? STARPU_CUDA_RAM : STARPU_CPU_RAM;
+}
+
+int starpu_memory_node_get_devid(unsigned node)
+{
+	rill_node_info info;
+	if (!layer_get_node(node, &info, __func__))
+		return -1;
+	return node == RILL_HOST ? 0 : info.ordinal;
+}
+
+int starpu_memory_node_get_name(unsigned node, char *name, size_t size)
+{
+	rill_node_info info;
+	if (!layer_get_node(node, &info, __func__))
+		return -EINVAL;
+	return node == RILL_HOST ? snprintf(name, size, "NUMA 0") : snprintf(name, size, "CUDA %u", node - 1);
+}

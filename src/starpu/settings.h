@@ -1,0 +1,54 @@
+/* STARPU_ variables and struct starpu_conf, turned into what rill and the layer need. */
+#ifndef RILL_STARPU_SETTINGS_H
+#define RILL_STARPU_SETTINGS_H
+
+#include "starpu/layer.h"
+
+#include <starpu.h>
+
+#pragma GCC visibility push(hidden)
+
+struct id_list {
+	const char *source; /* the setting's name, for messages */
+	unsigned count;     /* 0: not given */
+	unsigned ids[STARPU_NMAXWORKERS];
+};
+
+struct layer_settings {
+	rill_config config;
+	int reserved_cpus;
+	size_t host_limit; /* 0: none */
+	bool no_pinning;
+	bool show_bindings;
+	bool places_are_cores; /* and not hardware threads */
+	struct id_list places; /* one for each GPU, and then those of the CPU workers */
+	struct id_list gpus;
+};
+
+/* Written by the first starpu_init() only, while no worker exists. */
+extern struct layer_settings layer_settings;
+
+/* `conf` may be NULL. Prints why it fails. */
+int layer_settings_load(const struct starpu_conf *conf);
+
+/* ---- variables.c ----
+ * Like layer_read_count(), each leaves its result alone if the variable is unset, empty or "auto". */
+
+/* NULL in those cases. */
+const char *variable_text(const char *name);
+int variable_read_switch(const char *name, bool *on);
+
+/* A number with no unit is of MiB. */
+int variable_read_memory(const char *name, size_t *bytes);
+
+/* Such as "0 2 4", "0,2,4" or "0-3 8". */
+int variable_read_ids(const char *name, struct id_list *list);
+
+/* ---- ignored.c ---- */
+
+/* Warns about each STARPU_ variable that has no effect, once in the life of the process. */
+void warn_of_ignored_variables(void);
+
+#pragma GCC visibility pop
+
+#endif

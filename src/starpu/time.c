@@ -1,0 +1,50 @@
+/* The clock, and sleeping. */
+#include "starpu/layer.h"
+
+#include <math.h>
+#include <starpu.h>
+
+/* Programs keep times in floats, so they must be small. */
+static struct timespec origin;
+
+__attribute__((constructor)) static void note_origin(void)
+{
+	clock_gettime(CLOCK_MONOTONIC, &origin);
+}
+
+double starpu_timing_timespec_to_us(struct timespec *time)
+{
+	return (double)time->tv_sec * 1e6 + (double)time->tv_nsec / 1e3;
+}
+
+double starpu_timing_timespec_delay_us(struct timespec *start, struct timespec *end)
+{
+	return (double)(end->tv_sec - start->tv_sec) * 1e6 + (double)(end->tv_nsec - start->tv_nsec) / 1e3;
+}
+
+double starpu_timing_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return starpu_timing_timespec_delay_us(&origin, &now);
+}
+
+static void sleep_for(double seconds)
+{
+	if (!(seconds > 0))
+		return;
+	double whole, fraction = modf(fmin(seconds, INT32_MAX), &whole);
+	struct timespec left = { (time_t)whole, (long)(fraction * 1e9) };
+	while (nanosleep(&left, &left) != 0 && errno == EINTR)
+		continue;
+}
+
+void starpu_sleep(float seconds)
+{
+	sleep_for(seconds);
+}
+
+void starpu_usleep(float microseconds)
+{
+	sleep_for(microseconds / 1e6);
+}
