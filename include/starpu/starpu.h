@@ -20,6 +20,14 @@
 #include <starpu_util.h>
 #include <starpu_worker.h>
 
+#include <starpu_deprecated_api.h>
+#include <starpu_perfmodel.h>
+#include <starpu_sched_ctx.h>
+#include <starpu_task.h>
+#include <starpu_task_dep.h>
+#include <starpu_task_list.h>
+#include <starpu_task_util.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif

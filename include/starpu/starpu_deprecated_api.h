@@ -1,0 +1,52 @@
+/* The names of StarPU 1.0 and before, for a program that asks for them. */
+#include <starpu.h>
+
+#ifndef RILL_STARPU_DEPRECATED_API_H
+#define RILL_STARPU_DEPRECATED_API_H
+
+#ifdef STARPU_USE_DEPRECATED_ONE_ZERO_API
+#define starpu_access_mode starpu_data_access_mode
+#define starpu_allocate_buffer_on_node starpu_malloc_on_node
+#define starpu_archtype starpu_worker_archtype
+#define starpu_block_filter_func starpu_matrix_filter_block
+#define starpu_block_filter_func_block starpu_block_filter_block
+#define starpu_block_filter_func_vector starpu_vector_filter_block
+#define starpu_buffer_descr starpu_data_descr
+#define starpu_crc32_be starpu_hash_crc32c_be
+#define starpu_crc32_be_n starpu_hash_crc32c_be_n
+#define starpu_crc32_string starpu_hash_crc32c_string
+#define starpu_depth_block_filter_func_block starpu_block_filter_depth_block
+#define starpu_free_buffer_on_node starpu_free_on_node
+#define starpu_handle_get_interface_id starpu_data_get_interface_id
+#define starpu_handle_get_local_ptr starpu_data_get_local_ptr
+#define starpu_handle_get_size starpu_data_get_size
+#define starpu_handle_to_pointer starpu_data_handle_to_pointer
+#define starpu_helper_cublas_init starpu_cublas_init
+#define starpu_helper_cublas_shutdown starpu_cublas_shutdown
+#define starpu_vector_divide_in_2_filter_func starpu_vector_filter_divide_in_2
+#define starpu_vector_list_filter_func starpu_vector_filter_list
+#define starpu_vertical_block_filter_func starpu_matrix_filter_vertical_block
+#define starpu_vertical_block_filter_func_block starpu_block_filter_vertical_block
+#endif
+
+#ifdef STARPU_USE_DEPRECATED_API
+#include <starpu_data.h>
+
+typedef starpu_data_handle_t starpu_data_handle;
+typedef struct starpu_codelet starpu_codelet;
+typedef struct starpu_codelet starpu_codelet_t;
+typedef struct starpu_bcsr_interface starpu_bcsr_interface_t;
+typedef struct starpu_block_interface starpu_block_interface_t;
+typedef struct starpu_csr_interface starpu_csr_interface_t;
+typedef struct starpu_matrix_interface starpu_matrix_interface_t;
+typedef struct starpu_variable_interface starpu_variable_interface_t;
+typedef struct starpu_vector_interface starpu_vector_interface_t;
+
+#define starpu_get_current_task starpu_task_get_current
+#define starpu_pack_cl_args starpu_codelet_pack_args
+#define starpu_perfmodel_t starpu_perfmodel
+#define starpu_task_deinit starpu_task_clean
+#define starpu_unpack_cl_args starpu_codelet_unpack_args
+#endif
+
+#endif

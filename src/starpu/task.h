@@ -1,0 +1,30 @@
+/* What the layer's other parts need of its tasks. */
+#ifndef RILL_STARPU_TASK_INTERNAL_H
+#define RILL_STARPU_TASK_INTERNAL_H
+
+#include "starpu/layer.h"
+
+#include <starpu.h>
+
+#pragma GCC visibility push(hidden)
+
+extern const struct layer_hooks task_hooks;
+
+struct codelet_functions {
+	starpu_cpu_func_t cpu;
+	starpu_cuda_func_t cuda;
+	bool async; /* the CUDA function does not wait for its work */
+};
+
+/* The first function of each kind, under either spelling. It ignores `where`. */
+struct codelet_functions codelet_first_functions(const struct starpu_codelet *cl);
+
+/* The same, but NULL for a kind that the codelet's `where` leaves out. */
+struct codelet_functions codelet_functions(const struct starpu_codelet *cl);
+
+/* Never NULL, though `cl` may be. */
+const char *codelet_name(const struct starpu_codelet *cl);
+
+#pragma GCC visibility pop
+
+#endif
