@@ -6,6 +6,7 @@ static const struct layer_hooks *const parts[] = {
 	&binding_hooks,
 	&stream_hooks,
 	&vendor_hooks,
+	&task_hooks,
 };
 
 /* Held while starting or stopping. Codelets run meanwhile, so what they may ask is atomic instead. */

@@ -8,8 +8,6 @@
 
 #pragma GCC visibility push(hidden)
 
-extern const struct layer_hooks task_hooks;
-
 struct codelet_functions {
 	starpu_cpu_func_t cpu;
 	starpu_cuda_func_t cuda;
@@ -24,6 +22,15 @@ struct codelet_functions codelet_functions(const struct starpu_codelet *cl);
 
 /* Never NULL, though `cl` may be. */
 const char *codelet_name(const struct starpu_codelet *cl);
+
+/* Keeps a rare path out of a hot function, whose registers it would crowd. */
+#define NEVER_INLINE __attribute__((noinline))
+
+/* A hash whose high bits are the good ones. */
+static inline uint64_t spread_bits(uint64_t key)
+{
+	return key * UINT64_C(0x9e3779b97f4a7c15);
+}
 
 #pragma GCC visibility pop
 

@@ -1,0 +1,142 @@
+#include "starpu/codelet.h"
+
+#include "starpu/frame.h"
+
+/* Past MOST_NAMED kernels, a program is making up names as it goes, and new ones are left out. */
+enum { BUCKET_BITS = 10, MOST_NAMED = 4096, LONGEST_NAME = 200 };
+
+static struct {
+	_Atomic(const struct kernel *) buckets[1 << BUCKET_BITS];
+	_Atomic size_t count;
+} kernels;
+
+static void do_nothing(void *buffers[], void *arg)
+{
+	(void)buffers;
+	(void)arg;
+}
+
+struct starpu_codelet starpu_codelet_nop = { .cpu_funcs = { do_nothing },
+					     .cuda_funcs = { do_nothing },
+					     .cuda_flags = { STARPU_CUDA_ASYNC },
+					     .name = "nop" };
+
+const struct codelet_functions no_code = { do_nothing, do_nothing, true };
+
+void starpu_codelet_init(struct starpu_codelet *cl)
+{
+	if (cl)
+		memset(cl, 0, sizeof *cl);
+	else
+		layer_fail(-EINVAL, __func__, "the codelet is NULL");
+}
+
+/* ---- Functions ---- */
+
+starpu_cpu_func_t codelet_implementation(const struct starpu_codelet *cl, rill_kind kind, unsigned number)
+{
+	starpu_cpu_func_t function = (kind == RILL_CPU ? cl->cpu_funcs : cl->cuda_funcs)[number];
+	starpu_cpu_func_t old_spelling = kind == RILL_CPU ? cl->cpu_func : cl->cuda_func;
+	return function || number || (intptr_t)old_spelling == -1 ? function : old_spelling;
+}
+
+static unsigned first_number(const struct starpu_codelet *cl, rill_kind kind)
+{
+	for (unsigned number = 0; number < STARPU_MAXIMPLEMENTATIONS; number++)
+		if (codelet_implementation(cl, kind, number))
+			return number;
+	return 0;
+}
+
+struct codelet_functions codelet_first_functions(const struct starpu_codelet *cl)
+{
+	unsigned cuda = first_number(cl, RILL_CUDA);
+	return (struct codelet_functions){ codelet_implementation(cl, RILL_CPU, first_number(cl, RILL_CPU)),
+					   codelet_implementation(cl, RILL_CUDA, cuda),
+					   cl->cuda_flags[cuda] & STARPU_CUDA_ASYNC };
+}
+
+struct codelet_functions codelet_functions(const struct starpu_codelet *cl)
+{
+	struct codelet_functions functions = codelet_first_functions(cl);
+	if (cl->where && !(cl->where & STARPU_CPU))
+		functions.cpu = NULL;
+	if (cl->where && !(cl->where & STARPU_CUDA))
+		functions.cuda = NULL;
+	return functions;
+}
+
+int codelet_choose(struct starpu_task *task, int worker, rill_kind kind)
+{
+	const struct starpu_codelet *cl = task->cl;
+	for (unsigned number = 0; number < STARPU_MAXIMPLEMENTATIONS; number++)
+		if (codelet_implementation(cl, kind, number) &&
+		    (!cl->can_execute || cl->can_execute((unsigned)worker, task, number)))
+			return (int)number;
+	return -1;
+}
+
+const char *codelet_name(const struct starpu_codelet *cl)
+{
+	if (cl && cl->name)
+		return cl->name;
+	return cl && cl->model && cl->model->symbol ? cl->model->symbol : "unnamed";
+}
+
+/* ---- Kernels ---- */
+
+static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codelet_functions functions)
+{
+	const char *name = codelet_name(cl);
+	size_t length = strnlen(name, LONGEST_NAME);
+	struct kernel *kernel = calloc(1, sizeof *kernel + length + 1);
+	if (!kernel) {
+		rill_fail(-ENOMEM, "out of memory for a codelet");
+		return NULL;
+	}
+	memcpy(kernel->text, name, length);
+	kernel->codelet =
+		(rill_codelet){ .name = kernel->text,
+				.cpu = functions.cpu ? frame_run_on_cpu : NULL,
+				.cuda = functions.cuda ? frame_run_on_cuda : NULL,
+				.flags = functions.cuda && !functions.async ? RILL_SYNCHRONOUS : 0 };
+	kernel->functions = functions;
+	kernel->name = cl ? cl->name : NULL;
+	kernel->model = cl ? cl->model : NULL;
+	return kernel;
+}
+
+/* Adds a kernel unless the bucket has changed since it was searched. */
+static NEVER_INLINE const struct kernel *add_kernel(const struct starpu_codelet *cl,
+						    struct codelet_functions functions,
+						    _Atomic(const struct kernel *) *bucket,
+						    const struct kernel *first)
+{
+	if (cl && load_relaxed(&kernels.count) >= MOST_NAMED)
+		return kernel_find(NULL, functions);
+	struct kernel *kernel = make_kernel(cl, functions);
+	if (!kernel)
+		return NULL;
+	kernel->next = first;
+	if (!atomic_compare_exchange_strong(bucket, &first, kernel)) {
+		free(kernel);
+		return kernel_find(cl, functions);
+	}
+	atomic_fetch_add(&kernels.count, 1);
+	return kernel;
+}
+
+const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet_functions functions)
+{
+	const void *name = cl ? cl->name : NULL, *model = cl ? cl->model : NULL;
+	uint64_t key =
+		(uintptr_t)functions.cpu + 3 * (uintptr_t)functions.cuda + (uintptr_t)name + (uintptr_t)model;
+	_Atomic(const struct kernel *) *bucket = &kernels.buckets[spread_bits(key) >> (64 - BUCKET_BITS)];
+	const struct kernel *first = load_acquire(bucket);
+	for (const struct kernel *kernel = first; kernel; kernel = kernel->next)
+		if (kernel->functions.cpu == functions.cpu && kernel->functions.cuda == functions.cuda &&
+		    kernel->functions.async == functions.async && kernel->name == name &&
+		    kernel->model == model)
+			return kernel;
+	return add_kernel(cl, functions, bucket, first);
+}

@@ -1,0 +1,156 @@
+/* Turning a task's constraints into one of rill's places: anywhere, a kind, a node or a worker. */
+#include "starpu/codelet.h"
+#include "starpu/job.h"
+#include "starpu/submit.h"
+
+#include <limits.h>
+
+enum { ANY_NODE = -1 };
+
+struct choice {
+	struct starpu_task *task;
+	bool kinds[2];
+	int node;
+	int allowed[STARPU_NMAXWORKERS];
+	int count;
+};
+
+/* rill gives a codelet all of its data on its worker's node. So a task that wants some on one node runs
+ * there. */
+static int find_demanded_node(const struct starpu_task *task, int *demanded)
+{
+	*demanded = ANY_NODE;
+	for (unsigned i = 0; task->cl->specific_nodes && i < task_buffer_count(task); i++) {
+		int node = STARPU_CODELET_GET_NODE(task->cl, i);
+		if (node == STARPU_SPECIFIC_NODE_CPU || node == STARPU_SPECIFIC_NODE_SLOW)
+			node = RILL_HOST;
+		if (node < STARPU_SPECIFIC_NODE_NONE || node >= rill_node_count())
+			return rill_fail(-EINVAL, "`nodes[%u]` is %d, and there is no such memory node", i,
+					 node);
+		if (node >= 0 && *demanded >= 0 && node != *demanded)
+			return rill_fail(
+				-ENOTSUP,
+				"`specific_nodes` asks for nodes %d and %d, and a task's data is all on one",
+				*demanded, node);
+		if (node >= 0)
+			*demanded = node;
+	}
+	return 0;
+}
+
+static bool is_allowed(const struct choice *choice, int worker, rill_kind kind)
+{
+	struct starpu_task *task = choice->task;
+	unsigned id = (unsigned)worker;
+	if (task->execute_on_a_specific_worker && task->workerid != id)
+		return false;
+	if (task->workerids && (id / 32 >= task->workerids_len || !(task->workerids[id / 32] >> id % 32 & 1)))
+		return false;
+	return codelet_choose(task, worker, kind) >= 0;
+}
+
+/* Finds the allowed workers, and the widest place that has no others. */
+static rill_place survey(struct choice *choice)
+{
+	bool whole[2] = { true, true }; /* every worker of the kind is allowed */
+	int counts[2] = { 0, 0 };
+	rill_place place = { RILL_ON_WORKER, 0 };
+	rill_node_info info;
+	for (int node = 0; node < rill_node_count() && !rill_get_node(node, &info); node++) {
+		int before = choice->count;
+		for (int i = 0; i < info.worker_count && choice->count < STARPU_NMAXWORKERS; i++)
+			if (choice->kinds[info.kind] && (choice->node == ANY_NODE || choice->node == node) &&
+			    is_allowed(choice, info.first_worker + i, info.kind))
+				choice->allowed[choice->count++] = info.first_worker + i;
+		int found = choice->count - before;
+		counts[info.kind] += found;
+		whole[info.kind] &= found == info.worker_count;
+		if (found)
+			place = (rill_place){ !before && found == info.worker_count ? RILL_ON_NODE
+										    : RILL_ON_WORKER,
+					      node };
+	}
+	if (whole[RILL_CPU] && whole[RILL_CUDA])
+		return (rill_place){ RILL_ANYWHERE, 0 };
+	for (rill_kind kind = RILL_CPU; kind <= RILL_CUDA; kind++)
+		if (whole[kind] && counts[kind] == choice->count)
+			return (rill_place){ RILL_ON_KIND, (int)kind };
+	return place;
+}
+
+static int none_allowed(const struct choice *choice)
+{
+	const struct starpu_task *task = choice->task;
+	if (choice->node != ANY_NODE)
+		return rill_fail(-ENODEV,
+				 "`specific_nodes` asks for node %d, where it cannot run, and a task's data "
+				 "is on its worker's node",
+				 choice->node);
+	return rill_fail(-ENODEV, "no worker that has a function for it is allowed by `where`%s%s%s",
+			 task->execute_on_a_specific_worker ? " and `workerid`" : "",
+			 task->workerids ? " and `workerids`" : "",
+			 task->cl->can_execute ? " and `can_execute`" : "");
+}
+
+static int place_by_survey(struct starpu_task *task, bool on_cpu, bool on_cuda, rill_place *place)
+{
+	static _Thread_local unsigned turn;
+	struct choice choice;
+	choice.task = task;
+	choice.kinds[RILL_CPU] = on_cpu;
+	choice.kinds[RILL_CUDA] = on_cuda;
+	choice.count = 0;
+	int status = find_demanded_node(task, &choice.node);
+	if (status)
+		return status;
+	*place = survey(&choice);
+	if (!choice.count)
+		return rill_node_count() ? none_allowed(&choice) : rill_fail(-EPERM, "rill is not running");
+	/* Any other set of workers takes turns. */
+	if (place->scope == RILL_ON_WORKER)
+		place->index = choice.allowed[turn++ % (unsigned)choice.count];
+	return 0;
+}
+
+int task_place(struct starpu_task *task, const struct codelet_functions *functions, rill_place *place)
+{
+	uint32_t where = task_where(task);
+	bool on_cpu = functions->cpu && where & STARPU_CPU, on_cuda = functions->cuda && where & STARPU_CUDA;
+	bool narrowed = on_cpu != !!functions->cpu || on_cuda != !!functions->cuda;
+	if (!functions->cpu && !functions->cuda)
+		return rill_fail(-ENODEV, "its codelet has neither a CPU nor a CUDA function");
+	if (!on_cpu && !on_cuda)
+		return rill_fail(-ENODEV,
+				 "`where` is %#x, which leaves out its codelet's CPU and CUDA functions",
+				 where);
+	if (task->workerids || task->cl->can_execute || task->cl->specific_nodes ||
+	    (narrowed && task->execute_on_a_specific_worker))
+		return place_by_survey(task, on_cpu, on_cuda, place);
+	if (task->execute_on_a_specific_worker)
+		*place = (rill_place){ RILL_ON_WORKER, (int)task->workerid };
+	else if (narrowed)
+		*place = (rill_place){ RILL_ON_KIND, on_cpu ? RILL_CPU : RILL_CUDA };
+	return 0;
+}
+
+int starpu_sched_get_min_priority(void)
+{
+	return INT_MIN;
+}
+
+int starpu_sched_get_max_priority(void)
+{
+	return INT_MAX;
+}
+
+int starpu_sched_ctx_get_min_priority(unsigned sched_ctx_id)
+{
+	(void)sched_ctx_id;
+	return INT_MIN;
+}
+
+int starpu_sched_ctx_get_max_priority(unsigned sched_ctx_id)
+{
+	(void)sched_ctx_id;
+	return INT_MAX;
+}
