@@ -4,7 +4,8 @@
 
 #include <starpu_util.h>
 
-#ifdef STARPU_USE_CUDA
+/* A program that is built without the toolkit's headers in its path makes no use of CUDA. */
+#if defined(STARPU_USE_CUDA) && __has_include(<cuda_runtime.h>)
 
 #include <cuda.h>
 #include <cuda_runtime.h>

@@ -25,7 +25,7 @@ static void run(rill_place place, struct closure closure, const char *caller)
 
 static bool includes(uint32_t where, enum starpu_worker_archtype type)
 {
-	return (where & 2U << type) && starpu_worker_get_count_by_type(type) > 0;
+	return (where & STARPU_WORKER_TO_MASK(type)) && starpu_worker_get_count_by_type(type) > 0;
 }
 
 void starpu_execute_on_each_worker(void (*function)(void *), void *arg, uint32_t where)

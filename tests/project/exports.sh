@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The shared libraries export what their headers declare and nothing else, and the core loads no BLAS.
+# The shared libraries export what their headers declare and nothing else, and only rill-cublas loads a BLAS.
 source "$(dirname "$0")/common.sh"
 
 declared_in() {
@@ -11,21 +11,39 @@ exported_by() {
 	nm --dynamic --defined-only "$1" | awk '$2 != "A" { print $3 }' | sort
 }
 
-# expect_exports LIBRARY HEADER...
+# StarPU's declarations carry no mark, and macros make some. Other projects' headers are replaced by empty ones.
+declared_for_starpu() {
+	local cc
+	read -ra cc <<<"$CC"
+	mkdir "$scratch/empty"
+	touch "$scratch"/empty/{hwloc,cuda,cuda_runtime,cublas_v2,cusolverDn,cusparse}.h
+	printf '#include "%s"\n' "$@" |
+		"${cc[@]}" -E -I"$scratch/empty" -I{"$top_builddir","$top_srcdir"}/include/starpu - |
+		awk '/^# [0-9]/ { ours = /\/starpu[^\/]*\.h"/ } ours && !/^#/' | code_of | tr '\n' ' ' |
+		sed -E -e ':inner' -e 's/\{[^{}]*\}/;/g' -e 't inner' | tr ';' '\n' | grep -vwE 'static|typedef' |
+		sed -nE -e 's/^[^(]*\b(_?starpu_\w+) *\([^*].*/\1/p' -e 's/^ *extern .*\b(_?starpu_\w+)[][ 0-9]*$/\1/p' |
+		sort -u
+}
+
+# expect_exports LIBRARY COMMAND...: the command lists the declared names.
 expect_exports() {
 	local library=$1 name=${1##*/}
-	declared_in "${@:2}" >"$scratch/declared"
+	"${@:2}" >"$scratch/declared"
 	exported_by "$library" >"$scratch/exported"
-	[[ -s $scratch/declared ]] || fail "found no declaration in ${*:2}"
+	[[ -s $scratch/declared ]] || fail "found no declaration in ${*:3}"
 	diff "$scratch/declared" "$scratch/exported" || fail "$name: < is declared only, > is exported only"
 	[[ $(readelf --dynamic "$library") == *"soname: [$name."[0-9]* ]] || fail "$name has no versioned soname"
 }
 
 core=$top_builddir/.libs/librill.so
-expect_exports "$core" "$top_srcdir"/include/rill{,_layout,_sched,_cuda}.h
+expect_exports "$core" declared_in "$top_srcdir"/include/rill{,_layout,_sched,_cuda}.h
 
 helper=$(find "$top_builddir" -name librill-cublas.so -path '*/.libs/*' -print -quit)
-[[ -z $helper ]] || expect_exports "$helper" "$top_srcdir/include/rill_cublas.h"
+[[ -z $helper ]] || expect_exports "$helper" declared_in "$top_srcdir/include/rill_cublas.h"
+
+layer=$top_builddir/src/starpu/.libs/libstarpu-1.4.so
+expect_exports "$layer" declared_for_starpu "$top_srcdir"/include/starpu/*.h
+! ldd "$layer" | grep -E 'blas|cusolver|cusparse|libcuda\.so' || fail "the StarPU layer loads a library that it may not need"
 
 loaded=$(ldd "$core")
 [[ $loaded != *"not found"* ]] || fail "the core cannot find its libraries: $loaded"

@@ -4,6 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 staged=$scratch/staged
 bin=$staged${bindir:?} lib=$staged${libdir:?} include=$staged${includedir:?} pc=$staged${pkgconfigdir:?}
+starpu=$lib/rill/starpu
 here=$top_srcdir/tests/project
 
 make_staged() {
@@ -11,7 +12,11 @@ make_staged() {
 }
 
 ask_pkg_config() {
-	PKG_CONFIG_PATH=$pc $PKG_CONFIG --define-variable=libdir="$lib" --define-variable=includedir="$include" "$@"
+	if [[ $* == *starpu* ]]; then
+		PKG_CONFIG_PATH=$starpu/lib/pkgconfig $PKG_CONFIG --define-variable=rill_libdir="$lib" "$@"
+	else
+		PKG_CONFIG_PATH=$pc $PKG_CONFIG --define-variable=libdir="$lib" --define-variable=includedir="$include" "$@"
+	fi
 }
 
 # build_user PACKAGE SOURCE COMPILER...
@@ -55,6 +60,49 @@ for header in "$include"/*.h; do
 done
 
 [[ ! -e $pc/rill-cublas.pc ]] || build_user rill-cublas user_cublas.c "${cc[@]}"
+
+# ---- The StarPU layer ----
+
+expect_starpu_user() {
+	local output
+	output=$(env -u LD_LIBRARY_PATH STARPU_NCUDA=0 "$scratch/user") || fail "the StarPU program $1 failed"
+	[[ $output == "StarPU 1.4: 3 6 9" ]] || fail "the StarPU program $1 printed '$output'"
+}
+
+! find "$staged" -path "$starpu" -prune -o -iname '*starpu*' ! -name '*.md' -print | grep . ||
+	fail "these could shadow a real StarPU"
+for package in starpu-1.4 starpu-1.3 starpu libstarpu; do
+	expect_output 1.4.12 ask_pkg_config --modversion $package
+done
+build_user starpu-1.4 user_starpu.c "${cc[@]}" -std=c99
+expect_starpu_user "in C"
+for standard in c++11 c++20; do
+	build_user starpu-1.3 user_starpu.c "${cxx[@]}" -std=$standard -x c++
+	expect_starpu_user "in $standard"
+done
+
+# Some build systems know only the prefix.
+read -ra sanitizer_flags <<<"$SANITIZER_FLAGS"
+for names in 1.3:starpu-1.3 1.4:starpu; do
+	"${cc[@]}" "${sanitizer_flags[@]}" -I"$starpu/include/starpu/${names%:*}" "$here/user_starpu.c" -o "$scratch/user" \
+		-L"$starpu/lib" -Wl,-rpath,"$starpu/lib" -l"${names#*:}" || fail "cannot build with -l${names#*:}"
+	expect_starpu_user "linked with -l${names#*:}"
+done
+
+read -ra include_flags <<<"$(ask_pkg_config --cflags starpu-1.4)"
+for header in "$starpu"/include/starpu/1.4/*.h; do
+	[[ -e $pc/rill-cublas.pc || $header != *_cu@(blas_v2|solver).h ]] || continue
+	"${cc[@]}" "${include_flags[@]}" -fsyntax-only -w -x c "$header" || fail "$header does not stand alone"
+done
+
+if [[ -n $NVCC ]]; then
+	grep -q 'STARPU_USE_CUDA 1' "$starpu/include/starpu/1.4/starpu_config.h" || fail "starpu_config.h hides CUDA"
+	read -ra nvcc_flags <<<"$NVCCFLAGS $(ask_pkg_config --cflags --libs starpu-1.4)"
+	if [[ -z $SANITIZER_FLAGS ]]; then
+		"$NVCC" -x cu "$here/user_starpu.c" -o "$scratch/user" "${nvcc_flags[@]}" || fail "nvcc refuses the layer"
+		expect_starpu_user "built by nvcc"
+	fi
+fi
 
 make_staged uninstall
 ! find "$staged" ! -type d | grep . || fail "uninstalling left files behind"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each folder includes only what lies below it, and CUDA stays out of src/.
+# Each folder includes only what lies below it, and CUDA stays out of src/ but for the StarPU layer's cuda files.
 source "$(dirname "$0")/common.sh"
 
 layers=(base device data task sched exec runtime)
@@ -11,6 +11,7 @@ visible_from() {
 	include/*) echo '^include/' ;;
 	schedulers/*) echo '^(include/rill_sched\.h$|schedulers/)' ;;
 	drivers/*) echo '^(include|drivers|src/base|src/device)/' ;;
+	src/starpu/*) echo '^(include/|src/starpu/|src/base/(compiler|text)\.h$)' ;;
 	src/*)
 		for layer in "${layers[@]}"; do
 			below+="|src/$layer/"
@@ -42,7 +43,7 @@ breaches() {
 	find include src drivers schedulers -name '*.[ch]' -o -name '*.cu' | while read -r file; do
 		visible=$(visible_from "$file") || { echo "$file: in no known layer" && continue; }
 		includes_of "$file" | { grep -vE "$visible" || true; } | sed "s|^|$file: includes |"
-		[[ $file != src/* ]] || cuda_in "$file" | sed "s|^|$file: uses CUDA: |"
+		[[ $file != src/* || $file == src/starpu/*cuda* ]] || cuda_in "$file" | sed "s|^|$file: uses CUDA: |"
 	done
 }
 
@@ -57,8 +58,8 @@ expect_breach() {
 }
 
 cd "$scratch"
-mkdir -p include drivers schedulers src/base src/task
-touch include/rill_cuda.h src/base/pool.h src/task/task.h
+mkdir -p include drivers schedulers src/base src/starpu src/task
+touch src/starpu/layer.h include/rill_cuda.h src/base/pool.h src/task/task.h
 expect_breach src/data/a.c '#include "task/task.h"'
 expect_breach src/data/a.c '# include "../task/task.h"'
 expect_breach drivers/cpu/a.c '#include <task/task.h>'
@@ -69,6 +70,10 @@ expect_breach src/exec/a.c '/* "a" */ cudaStream_t stream; /* cudaFree */'
 expect_breach src/exec/a.c '#ifdef RILL_WITH_CUDA'
 expect_breach src/exec/a.c '#include <cuda_runtime_api.h>'
 expect_breach src/exec/a.c '#include <rill_cuda.h>'
+expect_breach src/starpu/a.c '#include "task/task.h"'
+expect_breach src/starpu/cuda.c '#include "base/pool.h"'
+expect_breach src/starpu/a.c '#ifdef STARPU_USE_CUDA'
+expect_breach src/runtime/a.c '#include "starpu/layer.h"'
 
 cd "$top_srcdir"
 found=$(breaches) || fail "cannot read the source tree"

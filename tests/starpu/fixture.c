@@ -20,3 +20,11 @@ void stop_starpu(void)
 	starpu_shutdown();
 	ck_assert_int_eq(rill_node_count(), 0);
 }
+
+const char *rill_setting(const char *name)
+{
+	rill_setting_info info = { 0 };
+	for (int i = 0; !info.name || strcmp(info.name, name) != 0; i++)
+		assert_ok(rill_get_setting(i, &info));
+	return info.value;
+}

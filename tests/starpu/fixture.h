@@ -16,6 +16,9 @@ void start_starpu_with(int cpus, int gpus);
 /* Shuts down, which must stop rill. */
 void stop_starpu(void);
 
+/* The value in force of one of rill's settings, such as "RILL_SCHED". */
+const char *rill_setting(const char *name);
+
 /* The statement prints each of the texts that follow on standard error. */
 #define assert_prints(statement, ...)                                                                        \
 	do {                                                                                                 \
