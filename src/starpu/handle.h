@@ -8,6 +8,8 @@
 #include <starpu.h>
 #include <stdbool.h>
 
+#pragma GCC visibility push(hidden)
+
 enum { MAX_COORDINATES = 5 };
 
 /* Room for the interface of any strided data. All of them start like a variable's. */
@@ -32,19 +34,18 @@ struct _starpu_data_state {
 	bool custom;               /* the data has a rill_custom_layout */
 	bool plain;                /* it is strided, and `axis` changes nothing */
 	unsigned char id;          /* of a strided interface */
-	unsigned char dims;
 	unsigned char axis[RILL_MAX_DIMS]; /* the data's dimension behind each of the interface's */
 	uint32_t slice_base;
 
 	rill_layout layout; /* in the interface's dimensions. Custom data has only `node` */
 	unsigned data_dims;
 	bool temporary, read_only, ordered, may_spill;
+	atomic_bool blank; /* it had no value, and no commuting write has come since */
 	atomic_uint references;
 	atomic_uint aliases;      /* of a read-only duplicate: the unregistrations that it still expects */
 	atomic_uint failed_holds; /* callbacks that were called without the data, and will release it */
 	_Atomic uint32_t write_through; /* nodes */
 	_Atomic(char *) interfaces;     /* one for each node; made on demand for strided data */
-	size_t interface_size;
 	struct custom *extension;
 	struct reduction *reduction;
 
@@ -140,7 +141,6 @@ static inline void *handle_buffer(const struct _starpu_data_state *handle, const
 uintptr_t handle_carve(unsigned node, size_t size);
 bool handle_is_carved(uintptr_t address);
 
-/* For starpu_shutdown(), before rill stops. */
-void handles_stop(void);
+#pragma GCC visibility pop
 
 #endif

@@ -6,6 +6,7 @@ static const struct layer_hooks *const parts[] = {
 	&binding_hooks,
 	&stream_hooks,
 	&vendor_hooks,
+	&loan_hooks,
 	&task_hooks,
 };
 

@@ -1,0 +1,129 @@
+/* What the files of this folder share. A function that returns an error leaves its cause in
+ * rill_last_error(), for the entry point to print. */
+#ifndef RILL_STARPU_DATA_STATE_H
+#define RILL_STARPU_DATA_STATE_H
+
+#include "starpu/handle.h"
+#include "starpu/layer.h"
+
+#include <rill_layout.h>
+
+#pragma GCC visibility push(hidden)
+
+/* StarPU's interfaces hold addresses as integers. */
+static inline void *address_to_pointer(uintptr_t address)
+{
+	return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* ---- state.c: a handle's life ---- */
+
+/* A handle with one reference and no data yet, or NULL. */
+starpu_data_handle_t state_create(struct starpu_data_interface_ops *ops);
+void state_hold(starpu_data_handle_t handle);
+void state_drop(starpu_data_handle_t handle);
+
+/* Gives the handle's first reference to its data, which drops it when it is unregistered. */
+int state_adopt(starpu_data_handle_t handle, rill_data *data);
+
+/* The handle is ordered, whatever the default is. */
+int state_register(starpu_data_handle_t *handle, int home_node, void *interface,
+		   struct starpu_data_interface_ops *ops);
+int state_register_same(starpu_data_handle_t *handle, starpu_data_handle_t model);
+int state_set_ordered(starpu_data_handle_t handle, bool ordered);
+
+/* What each registration's entry point does. */
+void state_register_for(const char *function, starpu_data_handle_t *handle, int home_node, void *interface,
+			struct starpu_data_interface_ops *ops);
+
+int state_check(starpu_data_handle_t handle);
+int state_check_node(starpu_data_handle_t handle, unsigned node);
+
+/* For entry points: prints why a null handle will not do. */
+static inline bool state_is_given(starpu_data_handle_t handle, const char *function)
+{
+	if (!handle)
+		layer_report(state_check(handle), function);
+	return handle;
+}
+
+/* The same, and the handle must have this interface. */
+bool state_has_interface(starpu_data_handle_t handle, const struct starpu_data_interface_ops *ops,
+			 const char *function);
+
+/* ---- queries.c ---- */
+
+/* The memory node of the calling thread. */
+unsigned local_memory_node(void);
+
+/* ---- access.c ---- */
+
+/* Readies the handle for an access, in the sequential order, that is about to be submitted. */
+int access_claim(starpu_data_handle_t handle, bool writes);
+
+/* Blocks until the value is on the node. */
+int access_fetch(starpu_data_handle_t handle, int node);
+int access_fetch_later(starpu_data_handle_t handle, int node);
+
+/* ---- array.c: strided interfaces. An array is a rill_layout with every stride spelled out. ---- */
+
+bool array_is_stock(const struct starpu_data_interface_ops *ops);
+int array_from_interface(int id, const void *interface, rill_layout *array);
+
+/* An ndim interface must already point to room for its shape and strides. */
+void array_to_interface(int id, const rill_layout *array, void *interface);
+void *array_to_buffer(int id, const rill_layout *array, union buffer *room);
+
+size_t array_bytes(const rill_layout *array);
+rill_layout array_packed_at(const rill_layout *array, void *ptr, int node);
+bool array_same_shape(const rill_layout *a, const rill_layout *b);
+
+/* The handle's elements in a view of its data. */
+rill_layout array_in_view(const struct _starpu_data_state *handle, const rill_view *view);
+
+/* Sets the fields of a handle whose `data_dims` and `axis` are set. */
+void array_describe(starpu_data_handle_t handle, const rill_layout *array);
+int array_register(starpu_data_handle_t handle, int home_node, const void *interface);
+void *array_interface_on(starpu_data_handle_t handle, unsigned node);
+
+/* The elements of a handle that is not custom, with a null pointer if the node has no copy. */
+rill_layout array_on(starpu_data_handle_t handle, unsigned node);
+
+/* ---- custom.c: every other interface ---- */
+
+int defined_register(starpu_data_handle_t handle, int home_node, void *interface);
+void defined_destroy(starpu_data_handle_t handle);
+void *defined_interface_on(starpu_data_handle_t handle, unsigned node);
+
+/* An interface with the data's dimensions, which points nowhere and never changes. */
+void *defined_spare(starpu_data_handle_t handle);
+
+/* Zeroed, and initialised by the interface's init(). The caller frees it. */
+void *defined_new_interface(const struct starpu_data_interface_ops *ops);
+
+/* ---- transfer.c ---- */
+
+int methods_copy(const struct starpu_data_interface_ops *ops, const rill_transfer *transfer, void *from,
+		 void *to);
+int array_copy(const rill_layout *from, const rill_layout *to, void *async_data);
+
+/* ---- transfer_cuda.c. Both block. ---- */
+
+/* NULL is the default stream. */
+int vendor_stream_wait(void *stream);
+int vendor_copy(void *to, bool to_device, const void *from, bool from_device, size_t size);
+
+/* ---- reduction.c ---- */
+
+int reducer_inherit(starpu_data_handle_t part, starpu_data_handle_t parent);
+void reducer_destroy(starpu_data_handle_t handle);
+
+/* ---- copy.c ---- */
+
+/* Uses up one of the unregistrations that a duplicate expects. False if that was the last, or if the handle
+ * is no duplicate. */
+bool duplicate_lives_on(starpu_data_handle_t handle);
+
+#pragma GCC visibility pop
+
+#endif
