@@ -185,6 +185,10 @@ RILL_API int rill_acquire_async(rill_data *data, rill_access access, rill_acquir
 RILL_API int rill_acquire_on(rill_data *data, int node, rill_access access, rill_acquire_callback callback,
 			     void *arg);
 
+/* 1 if an acquire would now wait for no hold and no task that has yet to start or, on a CPU, to end.
+ * Otherwise 0, or an error. */
+RILL_API int rill_is_ready(rill_data *data, rill_access access);
+
 /* Ends this thread's hold on the data, or else one that belongs to no thread. */
 RILL_API int rill_release(rill_data *data);
 
@@ -268,6 +272,9 @@ typedef struct rill_codelet {
 	rill_function cpu;
 	rill_function cuda;
 	unsigned flags;
+	/* Optional. Ends the life of a task's argument: a worker calls it once the task is complete or
+	 * skipped, after the callback and under the same rules. */
+	void (*release)(int status, void *arg);
 } rill_codelet;
 
 typedef struct rill_use {
@@ -359,7 +366,8 @@ RILL_API int rill_event_trigger(rill_event *event, int status);
 /* Whether the event has fired. */
 RILL_API int rill_event_has_fired(const rill_event *event);
 
-/* Gives the event up. Its task need not be complete. NULL is ignored. */
+/* Gives the event up. Its task need not be complete. If nothing can fire it any more, the tasks that come
+ * after it are skipped. NULL is ignored. */
 RILL_API void rill_event_destroy(rill_event *event);
 
 /* ---- The machine ---- */

@@ -107,6 +107,35 @@ int data_claim_on_host(struct data *data, rill_access access, struct fence *pend
 	return status;
 }
 
+int data_claim_on_device(struct data *data, int node, rill_access access, struct fence *pending)
+{
+	struct replica *replica = &data_lock(data)->replicas[node];
+	*pending = obstacle(data, node, access, NULL);
+	int status = pending->stream ? 0 : node_status(&nodes[node]);
+	if (!pending->stream && !status && access & RILL_R && !(data_sound_replicas(data) & node_bit(node)))
+		status = data_missing_value(data);
+	if (!pending->stream && !status && access & RILL_W) {
+		begin_write(data, node, access);
+		replica->filled = (struct fence){ 0 };
+	}
+	data_unlock(data);
+	return status;
+}
+
+void data_pin(struct data *data)
+{
+	data_lock(data);
+	replica_pin(data, own_node());
+	data_unlock(data);
+}
+
+void data_unpin(struct data *data, int node)
+{
+	data_lock(data);
+	replica_unpin(data, node);
+	data_unlock(data);
+}
+
 struct fence data_pending(struct data *data)
 {
 	if (!copies_of(data))

@@ -16,6 +16,10 @@ int data_fetch(struct data *data, int node, int *needed);
  * empty and has made `host_view` ready for the access. */
 int data_claim_on_host(struct data *data, rill_access access, struct fence *pending);
 
+/* The same for a replica on a device, which is pinned. */
+int data_claim_on_device(struct data *data, int node, rill_access access, struct fence *pending);
+void data_unpin(struct data *data, int node);
+
 /* A fence of unfinished work on any replica, or else the empty fence. */
 struct fence data_pending(struct data *data);
 
@@ -28,6 +32,9 @@ int data_check_value(struct data *data);
  * it from eviction. May give NO_ROOM. */
 int data_hold(struct data *data, rill_access access);
 void data_let_go(struct data *data);
+
+/* Instead of letting go: keeps the replica for the program. */
+void data_pin(struct data *data);
 
 /* What the compute stream would wait for just now, leaving out the stream `except`. */
 struct fence data_obstacle(struct data *data, rill_access access, const struct stream *except);

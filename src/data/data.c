@@ -8,15 +8,38 @@
 
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
 
-int data_init(struct data *data, const rill_layout *layout)
+static int init_layout(struct data *data, const struct description *description)
 {
-	int status = node_check_pointer(layout->node, layout->ptr);
-	if (!status)
-		status = layout_init(&data->layout, layout);
-	if (status)
+	const rill_layout *layout = &description->layout;
+	bool homeless = description->custom && layout->node == RILL_NO_NODE;
+	int status = homeless ? 0 : node_check_pointer(layout->node, layout->ptr);
+	if (status || (status = layout_init(&data->layout, layout)))
 		return status;
 	data->home = layout->ptr;
-	data->home_node = layout->ptr ? layout->node : RILL_HOST;
+	if (!description->custom)
+		return 0;
+	status = layout_customise(&data->layout, description->custom, description->descriptor);
+	if (status)
+		layout_destroy(&data->layout);
+	else if (!homeless)
+		data->home = data->layout.descriptor;
+	return status;
+}
+
+struct description data_describe(const struct data *data)
+{
+	struct description description = { layout_describe(&data->layout), data->layout.custom,
+					   data->layout.descriptor };
+	description.layout.node = description.custom ? RILL_NO_NODE : RILL_HOST;
+	return description;
+}
+
+int data_init(struct data *data, const struct description *description)
+{
+	int status = init_layout(data, description);
+	if (status)
+		return status;
+	data->home_node = data->home ? description->layout.node : RILL_HOST;
 	bool on_host = data_is_home(data, RILL_HOST);
 	data->host_view = layout_view(&data->layout, on_host ? data->home : NULL, on_host);
 	atomic_init(&data->attention, !on_host);
@@ -62,12 +85,26 @@ int data_set_name(struct data *data, const char *name)
 	return 0;
 }
 
+int data_name_part(struct data *part, const struct data *parent, size_t index)
+{
+	char name[MESSAGE_SIZE / 2] = "";
+	pthread_mutex_lock(&names_lock);
+	if (parent->name)
+		snprintf(name, sizeof name, "%.200s[%zu]", parent->name, index);
+	pthread_mutex_unlock(&names_lock);
+	return *name ? data_set_name(part, name) : 0;
+}
+
 struct data_label data_label(const struct data *data)
 {
 	struct data_label label;
 	pthread_mutex_lock(&names_lock);
 	if (data->name)
 		snprintf(label.text, sizeof label.text, "data \"%.100s\"", data->name);
+	else if (data->layout.custom)
+		snprintf(label.text, sizeof label.text, "the %.60s data of %s",
+			 data->layout.custom->name ? data->layout.custom->name : "custom",
+			 size_text(data->layout.bytes).text);
 	else if (data->home)
 		snprintf(label.text, sizeof label.text, "the data of %s at %p",
 			 size_text(data->layout.bytes).text, data->home);

@@ -13,7 +13,8 @@ struct replica {
 	char *ptr;
 	struct block *block; /* NULL at home, for empty data, and before allocation */
 	struct fence filled; /* a valid replica has the value once this has passed */
-	unsigned holds;      /* workers that are launching a task on it: it cannot be evicted */
+	unsigned holds;      /* launches and acquires that keep it from eviction */
+	unsigned pins;       /* the acquires among those */
 
 	/* For eviction. The links belong to the node's ring. */
 	bool referenced;
@@ -51,12 +52,25 @@ struct data {
 	struct layout layout;
 };
 
-int data_init(struct data *data, const rill_layout *layout);
+/* With `custom`, the layout is its stand-in, and `node` is RILL_NO_NODE for a temporary. */
+struct description {
+	rill_layout layout;
+	const rill_custom_layout *custom;
+	const void *descriptor;
+};
+
+int data_init(struct data *data, const struct description *description);
+
+/* A temporary like the data. */
+struct description data_describe(const struct data *data);
 
 /* Blocks go back to their arenas with the fences of the work in flight, which need not have passed. */
 void data_destroy(struct data *data);
 
 int data_set_name(struct data *data, const char *name);
+
+/* Gives a part the name "PARENT[INDEX]", if the parent has one. */
+int data_name_part(struct data *part, const struct data *parent, size_t index);
 
 /* The data's name in quotes, or else a description. */
 struct data_label {

@@ -8,6 +8,7 @@ static struct ring {
 	pthread_mutex_t lock;
 	struct replica *hand;
 	size_t length;
+	_Atomic size_t pinned; /* the bytes that the program has acquired */
 } rings[MAX_NODES];
 
 void eviction_start(void)
@@ -24,7 +25,7 @@ void eviction_stop(void)
 		pthread_mutex_destroy(&rings[node].lock);
 }
 
-static void ring_add(struct ring *ring, struct replica *replica)
+static void ring_add(struct ring *ring, struct replica *replica, bool at_hand)
 {
 	pthread_mutex_lock(&ring->lock);
 	if (ring->length++) {
@@ -34,6 +35,8 @@ static void ring_add(struct ring *ring, struct replica *replica)
 	} else {
 		ring->hand = replica->next = replica->previous = replica;
 	}
+	if (at_hand)
+		ring->hand = replica;
 	pthread_mutex_unlock(&ring->lock);
 }
 
@@ -78,30 +81,67 @@ void replica_free(struct data *data, int node)
 		ring_remove(&rings[node], replica);
 	store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(node));
 	fence_set_merge(&replica->block->fences, &copies_of(data)->users);
+	layout_unplace(&data->layout, node, replica->ptr);
 	arena_give(&nodes[node].arena, replica->block);
 	replica->block = NULL;
 	replica->ptr = NULL;
 }
 
-static bool take_block(struct data *data, int node)
+void replica_cool(struct data *data, int node)
 {
 	struct replica *replica = replica_on(data, node);
-	replica->block = arena_take(&nodes[node].arena, data->layout.bytes);
 	if (!replica->block)
-		return false;
-	replica->ptr = replica->block->ptr;
+		return;
+	replica->referenced = false;
+	ring_remove(&rings[node], replica);
+	ring_add(&rings[node], replica, true);
+}
+
+void replica_pin(struct data *data, int node)
+{
+	struct replica *replica = replica_on(data, node);
+	if (!replica->pins++ && replica->block)
+		atomic_fetch_add(&rings[node].pinned, replica->block->size);
+}
+
+void replica_unpin(struct data *data, int node)
+{
+	struct replica *replica = replica_on(data, node);
+	if (!--replica->pins && replica->block)
+		atomic_fetch_sub(&rings[node].pinned, replica->block->size);
+	replica->holds--;
+}
+
+size_t eviction_pinned(int node)
+{
+	return atomic_load(&rings[node].pinned);
+}
+
+/* May give NO_ROOM. */
+static int take_block(struct data *data, int node)
+{
+	struct replica *replica = replica_on(data, node);
+	struct block *block = arena_take(&nodes[node].arena, data->layout.bytes);
+	if (!block)
+		return NO_ROOM;
+	int status = layout_place(&data->layout, block->ptr, node, &replica->ptr);
+	if (status) {
+		arena_give(&nodes[node].arena, block);
+		return status;
+	}
+	replica->block = block;
 	if (node == RILL_HOST)
 		data->host_view.ptr = replica->ptr;
 	else
-		ring_add(&rings[node], replica);
-	return true;
+		ring_add(&rings[node], replica, false);
+	return 0;
 }
 
 static int allocate_on_host(struct data *data)
 {
-	if (replica_on(data, RILL_HOST)->ptr || take_block(data, RILL_HOST))
-		return 0;
-	return rill_fail(-ENOMEM, "out of host memory for %s", data_label(data).text);
+	int status = replica_on(data, RILL_HOST)->ptr ? 0 : take_block(data, RILL_HOST);
+	return status == NO_ROOM ? rill_fail(-ENOMEM, "out of host memory for %s", data_label(data).text)
+				 : status;
 }
 
 static int evict_one(int node)
@@ -129,9 +169,9 @@ int replica_allocate(struct data *data, int node)
 		return 0;
 	if (node == RILL_HOST)
 		return allocate_on_host(data);
-	int status = 0;
-	while (!status && !take_block(data, node))
-		status = evict_one(node);
+	int status = take_block(data, node);
+	while (status == NO_ROOM && !(status = evict_one(node)))
+		status = take_block(data, node);
 	return status;
 }
 
@@ -152,8 +192,8 @@ void eviction_admit_others(void)
 int eviction_clear_device(size_t bytes)
 {
 	struct node *device = this_port->node;
-	/* Nothing is held, so a block stays only while some thread has its data's lock. */
-	for (unsigned turns = 0; load_acquire(&device->arena.used);) {
+	/* No launch holds anything, so an unpinned block stays only while some thread has its data's lock. */
+	for (unsigned turns = 0; load_acquire(&device->arena.used) > eviction_pinned(device->index);) {
 		int status = evict_one(device->index);
 		if (status < 0)
 			return status;

@@ -4,7 +4,8 @@
  * task, under its port's `reserving` lock, and that never waits for memory. Every other block can be
  * evicted at once, work in flight or not, because a freed block keeps its fences. A worker that finds no
  * room lets go of its holds and its lock, and takes the locks of all the device's ports, in order. Then
- * nothing is held. If it still finds no room it empties the device, and has one slab replace the others. */
+ * nothing is held. If it still finds no room it empties the device, and has one slab replace the others.
+ * Only what the program has acquired on the device stays, and may make the task fail for lack of room. */
 #ifndef RILL_DATA_EVICTION_H
 #define RILL_DATA_EVICTION_H
 
@@ -22,6 +23,14 @@ int replica_allocate(struct data *data, int node);
 
 /* Under the data's lock. */
 void replica_free(struct data *data, int node);
+
+/* Under the data's lock. Makes the replica the device's next victim. */
+void replica_cool(struct data *data, int node);
+
+/* Under the data's lock. Turn a launch's hold into the program's, and end that. */
+void replica_pin(struct data *data, int node);
+void replica_unpin(struct data *data, int node);
+size_t eviction_pinned(int node);
 
 /* Trade the calling worker's `reserving` lock for those of all its device's ports, and back. */
 void eviction_exclude_others(void);

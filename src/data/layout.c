@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include <stdlib.h>
+#include <string.h>
 
 /* Far beyond any memory, and small enough that sums of sizes cannot overflow unnoticed. */
 #define LARGEST_SPAN ((size_t)1 << 60)
@@ -64,6 +65,8 @@ int layout_init(struct layout *layout, const rill_layout *description)
 	if (description->dims > RILL_MAX_DIMS)
 		return rill_fail(-EINVAL, "the layout has %u dimensions; the most is %d", description->dims,
 				 RILL_MAX_DIMS);
+	layout->custom = NULL;
+	layout->descriptor = NULL;
 	layout->element_size = description->element_size;
 	layout->dims = description->dims;
 	layout->entries = description->dims < 2 ? 2 : description->dims;
@@ -83,6 +86,21 @@ void layout_destroy(struct layout *layout)
 {
 	if (layout->shape != layout->room)
 		free(layout->shape);
+	free(layout->descriptor);
+}
+
+rill_layout layout_describe(const struct layout *layout)
+{
+	rill_layout description = { .element_size = layout->element_size, .dims = layout->dims };
+	memcpy(description.shape, layout->shape, layout->dims * sizeof *layout->shape);
+	return description;
+}
+
+bool layouts_match(const struct layout *layout, const struct layout *other)
+{
+	return layout->custom == other->custom && layout->element_size == other->element_size &&
+	       layout->dims == other->dims &&
+	       !memcmp(layout->shape, other->shape, layout->dims * sizeof *layout->shape);
 }
 
 size_t layout_span(const struct layout *layout)

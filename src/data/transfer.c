@@ -1,6 +1,7 @@
 #include "data/transfer.h"
 
 #include "base/text.h"
+#include "data/passage.h"
 
 /* A copy this large gets a marker of its own; smaller ones share the next. */
 enum { LARGE_COPY = 256 << 10 };
@@ -31,11 +32,6 @@ static enum direction direction_of(const struct end *to, const struct end *from)
 	return to->node->driver ? DIRECTION_PEER : DIRECTION_OUT;
 }
 
-static int bounce_piece(void *stream, const struct copy *piece)
-{
-	return bounce_copy(stream, piece);
-}
-
 static void await_source(struct stream *stream, const struct end *from)
 {
 	if (!fence_passed(from->filled) || fence_lost(from->filled))
@@ -61,16 +57,14 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 	if (to->block)
 		fence_set_order(&to->block->fences, stream);
 
-	struct copy whole = { .direction = direction,
-			      .to_ordinal = to->node->device.ordinal,
-			      .from_ordinal = from->node->device.ordinal,
-			      .to = to->ptr,
-			      .from = from->ptr };
-	bool bounce = to->pageable || from->pageable;
-	if (bounce && data->layout.bytes >= LARGE_COPY)
+	struct passage passage = { .ends = { to->ptr, from->ptr, to->node->index, from->node->index, NULL },
+				   .stream = stream,
+				   .to_stride = to->stride,
+				   .from_stride = from->stride,
+				   .pageable = to->pageable || from->pageable };
+	if (passage.pageable && data->layout.bytes >= LARGE_COPY)
 		port_flush(this_port);
-	status = layout_copy(&data->layout, to->stride, from->stride, whole,
-			     bounce ? bounce_piece : device->driver->copy, bounce ? stream : stream->handle);
+	status = passage_copy(&passage, &data->layout);
 	struct fence done = stream_fence(stream);
 	if (unlikely(status)) {
 		/* Some pieces may be in flight, and no fence will stand for them. */
@@ -97,11 +91,17 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 	if (!block)
 		return rill_fail(-ENOMEM, "out of pinned host memory for %s",
 				 size_text(data->layout.bytes).text);
-	struct end stage = { &nodes[RILL_HOST], block->ptr, layout_stride(&data->layout, false), block, { 0 },
-			     block->makeshift };
-	int status = copy(data, &stage, from);
-	if (!status)
-		status = copy(data, to, &stage);
+	struct end stage = { .node = &nodes[RILL_HOST],
+			     .stride = layout_stride(&data->layout, false),
+			     .block = block,
+			     .pageable = block->makeshift };
+	int status = layout_place(&data->layout, block->ptr, RILL_HOST, &stage.ptr);
+	if (!status) {
+		status = copy(data, &stage, from);
+		if (!status)
+			status = copy(data, to, &stage);
+		layout_unplace(&data->layout, RILL_HOST, stage.ptr);
+	}
 	fence_set_add(&block->fences, status ? stage.filled : to->filled);
 	arena_give(arena, block);
 	return status;
@@ -112,6 +112,8 @@ bool host_replica_is_pinned(struct data *data)
 	struct copies *copies = copies_of(data);
 	if (!data_is_home(data, RILL_HOST))
 		return !copies->replicas[RILL_HOST].block || !copies->replicas[RILL_HOST].block->makeshift;
+	if (data->layout.custom)
+		return false;
 	if (copies->host_memory == HOST_UNKNOWN)
 		copies->host_memory =
 			node_finds_pinned(this_port->node, data->home, layout_span(&data->layout))

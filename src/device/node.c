@@ -7,6 +7,7 @@ enum { FIRST_HOST_SLAB = 2 << 20, FIRST_DEVICE_SLAB = 32 << 20, SPARE_HOST_MEMOR
 
 struct node nodes[MAX_NODES];
 int node_count;
+size_t least_device_capacity;
 
 static bool gpu_direct;
 
@@ -30,6 +31,8 @@ static void add_devices(const struct driver *driver, const struct settings *sett
 						.capacity = capacity / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT,
 						.first_slab = FIRST_DEVICE_SLAB,
 						.spare_limit = SIZE_MAX });
+		if (node->arena.plan.capacity < least_device_capacity)
+			least_device_capacity = node->arena.plan.capacity;
 	}
 }
 
@@ -47,6 +50,7 @@ void nodes_open(const struct settings *settings)
 	nodes[RILL_HOST] = (struct node){ .kind = RILL_CPU, .name = "host" };
 	nodes[RILL_HOST].device.capacity = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 	node_count = 1;
+	least_device_capacity = SIZE_MAX;
 	for (const struct driver *const *driver = device_drivers; *driver; driver++)
 		add_devices(*driver, settings);
 	for (int i = 1; gpu_direct && i < node_count; i++)

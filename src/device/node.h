@@ -26,6 +26,7 @@ struct node {
 
 extern struct node nodes[MAX_NODES];
 extern int node_count;
+extern size_t least_device_capacity;
 
 static inline uint64_t node_bit(int node)
 {

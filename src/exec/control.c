@@ -1,7 +1,9 @@
 #include "exec/control.h"
 
+#include "data/upkeep.h"
 #include "exec/dispatch.h"
 #include "task/event.h"
+#include "task/features.h"
 #include "task/hold.h"
 #include "task/order.h"
 #include "task/progress.h"
@@ -19,6 +21,16 @@ static void count_finished(struct failure *failure)
 	progress_announce();
 }
 
+rill_view control_held_view(const struct task *task)
+{
+	struct data *data = &task->uses[0].handle->data;
+	int node = ((const struct hold *)task->arg)->node;
+	if (node == RILL_HOST)
+		return data->host_view;
+	return node == RILL_NO_NODE ? layout_view(&data->layout, NULL, false)
+				    : data_describe_replica(data, node).view;
+}
+
 void control_call_back(struct task *task, struct task_list *ready)
 {
 	struct hold *hold = task->arg;
@@ -30,13 +42,22 @@ void control_call_back(struct task *task, struct task_list *ready)
 		control_pass_on(task, ready);
 		dispatch(ready);
 	} else {
-		view = task->uses[0].handle->data.host_view;
+		view = control_held_view(task);
 		store_relaxed(&task->stage, STAGE_HELD);
 		hold_begin(hold, NULL);
 	}
 	port_flush(this_port);
 	callback(failure_report(failure), failure ? NULL : &view, arg);
 	count_finished(failure);
+}
+
+static void end_handle(rill_data *handle)
+{
+	void (*callback)(void *) = handle->features ? handle->features->on_unregister : NULL;
+	void *arg = callback ? handle->features->on_unregister_arg : NULL;
+	handle_destroy(handle);
+	if (callback)
+		callback(arg);
 }
 
 void control_conclude(struct task *task, struct task_list *ready)
@@ -52,14 +73,20 @@ void control_conclude(struct task *task, struct task_list *ready)
 	rill_data *unregistered = task->kind == TASK_UNREGISTER ? task->uses[0].handle : NULL;
 	if (unregistered && !done && failure != unregistered->data.failure)
 		failure_log(failure);
+	/* An unregistration is the last of its handle's tasks, but the parent's may follow a part's. */
+	if (unregistered) {
+		order_pin(task);
+		task->kind = TASK_ABANDONED;
+		task->uses[0].handle = NULL;
+		order_unpin(task);
+		end_handle(unregistered);
+	}
 	/* An acquire counts as finished from here on, so that holding data never keeps rill_wait_all()
 	 * waiting. */
 	if (task->kind == TASK_ACQUIRE && !failure)
 		store_relaxed(&task->stage, STAGE_HELD);
 	else
 		control_pass_on(task, ready);
-	if (unregistered)
-		handle_destroy(unregistered);
 	if (done)
 		event_fire(done, failure);
 	count_finished(failure);

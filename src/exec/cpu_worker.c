@@ -1,25 +1,42 @@
 /* A CPU worker's loop. */
 #include "exec/dispatch.h"
 #include "exec/idle.h"
+#include "exec/privates.h"
 #include "exec/retire.h"
 #include "exec/staging.h"
 #include "task/handle.h"
 
 static bool needs_staging(const struct task *task)
 {
-	bool attention = false;
+	bool attention = task->traits & TRAIT_AFTER;
 	for_each_use (use, task)
 		attention |= load_acquire(&use->handle->data.attention);
 	return attention && load_relaxed(&task->stage) != STAGE_STAGED;
 }
 
-static struct failure *call(struct worker *worker, const struct task *task)
+static inline void fill_views(struct worker *worker, const struct task *task)
 {
-	int status = worker_reserve_views(worker, task);
-	if (unlikely(status))
-		return task_failure(task, status);
 	for (uint32_t i = 0; i < task->use_count; i++)
 		worker->views[i] = task->uses[i].handle->data.host_view;
+}
+
+static int prepare_privates(struct worker *worker, struct task *task)
+{
+	int status = privates_bind(worker, task);
+	if (status || (status = privates_stage_on_host(task)))
+		return status;
+	fill_views(worker, task);
+	return privates_initialise(worker, task);
+}
+
+static struct failure *call(struct worker *worker, struct task *task)
+{
+	int status = worker_reserve_views(worker, task);
+	if (unlikely(task->traits & TRAIT_PRIVATE) && !status)
+		status = prepare_privates(worker, task);
+	if (unlikely(status))
+		return task_failure(task, status);
+	fill_views(worker, task);
 	return worker_call(worker, task);
 }
 
@@ -50,8 +67,13 @@ void run_cpu_worker(struct worker *worker)
 			do_chore(worker);
 			continue;
 		}
-		if (!task)
+		if (!task && !workers_paused())
 			task = worker_take(worker);
+		/* Asked again, since the task may have been submitted after a pause. */
+		if (task && workers_paused()) {
+			dispatch_one(task);
+			task = NULL;
+		}
 		if (task) {
 			idle_end(worker);
 			task = run(worker, task);

@@ -129,7 +129,12 @@ static bool feed(struct feeder *feeder)
 {
 	unsigned count = 0;
 	for (uint64_t time = 0; count < MOST_IN_BATCH && time < BATCH_TIME && has_room(feeder); count++) {
-		struct task *task = choose(feeder);
+		struct task *task = workers_paused() ? NULL : choose(feeder);
+		/* Asked again, since the task may have been submitted after a pause. */
+		if (task && workers_paused()) {
+			dispatch_one(task);
+			break;
+		}
 		if (!task)
 			break;
 		idle_end(feeder->worker);
@@ -193,7 +198,7 @@ void run_device_worker(struct worker *worker)
 		worked |= collect(&feeder);
 		if (worked)
 			continue;
-		if (has_room(&feeder) && feeder.waiting < WINDOW)
+		if (workers_paused() || (has_room(&feeder) && feeder.waiting < WINDOW))
 			idle_step(worker, port_is_busy(worker->port));
 		else
 			idle_step_full(worker);

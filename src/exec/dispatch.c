@@ -1,5 +1,6 @@
 #include "exec/dispatch.h"
 
+#include "exec/copy.h"
 #include "exec/idle.h"
 #include "exec/staging.h"
 #include "sched/policy.h"
@@ -12,6 +13,8 @@ static void queue(struct task *task)
 		parker_wake(&worker->parker);
 		return;
 	}
+	if (unlikely(task->traits & TRAIT_COPIES))
+		copy_follow_source(task);
 	/* The task may be run and gone before push() returns. */
 	uint64_t able = task->job.nodes;
 	policy.calls.push(policy.state, &task->job, this_worker ? this_worker->id : -1);
@@ -36,9 +39,21 @@ void dispatch_one(struct task *task)
 	dispatch(&ready);
 }
 
+int dispatch_keeping(int status, struct task_list *ready)
+{
+	struct failure *failure = unlikely(status) && ready->first ? failure_capture(status) : NULL;
+	dispatch(ready);
+	if (unlikely(failure)) {
+		failure_raise(failure);
+		failure_drop(failure);
+	}
+	return status;
+}
+
 static bool may_keep(const struct worker *worker, const struct task *task)
 {
-	if (task->kind != TASK_CODELET || rill_shared_queue_length(&worker->mailbox))
+	if (task->kind != TASK_CODELET || task->traits & TRAIT_COPIES ||
+	    rill_shared_queue_length(&worker->mailbox))
 		return false;
 	if (task->worker != ANY_WORKER)
 		return task->worker == worker->id;

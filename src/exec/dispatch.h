@@ -8,6 +8,9 @@
 void dispatch(struct task_list *ready);
 void dispatch_one(struct task *task);
 
+/* The same after a call that gave `status`, which it returns with its message. */
+int dispatch_keeping(int status, struct task_list *ready);
+
 /* The same, but returns one task for the calling worker to run next, if the policy agrees. */
 struct task *dispatch_but_one(struct worker *worker, struct task_list *ready);
 

@@ -116,7 +116,8 @@ static void rest(struct worker *worker, uint64_t timeout)
 static bool must_keep_watch(const struct worker *worker, uint32_t searchers)
 {
 	bool may_sleep = !policy.calls.may_sleep || policy.calls.may_sleep(policy.state, worker->id);
-	return !may_sleep && atomic_load(&worker->crew->idlers) % ONE_SLEEPER == searchers;
+	return !may_sleep && !workers_paused() &&
+	       atomic_load(&worker->crew->idlers) % ONE_SLEEPER == searchers;
 }
 
 static void start_searching(struct worker *worker)

@@ -3,8 +3,11 @@
 #include "base/text.h"
 #include "data/coherency.h"
 #include "data/eviction.h"
+#include "data/upkeep.h"
+#include "exec/privates.h"
 #include "exec/retire.h"
-#include "task/order.h"
+#include "task/event.h"
+#include "task/handle.h"
 
 static bool is_synchronous(const struct task *task)
 {
@@ -14,7 +17,7 @@ static bool is_synchronous(const struct task *task)
 static void let_go_up_to(const struct task *task, const struct use *end)
 {
 	for (const struct use *use = task->uses; use < end; use++)
-		if (use->access)
+		if (use_access(use))
 			data_let_go(&use->handle->data);
 }
 
@@ -22,7 +25,7 @@ static void let_go_up_to(const struct task *task, const struct use *end)
 static int hold_all(const struct task *task)
 {
 	for_each_use (use, task) {
-		int status = use->access ? data_hold(&use->handle->data, use->access) : 0;
+		int status = use_access(use) ? data_hold(&use->handle->data, use_access(use)) : 0;
 		if (status) {
 			let_go_up_to(task, use);
 			return status;
@@ -46,8 +49,38 @@ static int hold_all_alone(const struct worker *worker, const struct task *task)
 	stream_drain(worker->port->compute);
 	if ((status = node_status(&nodes[worker->node])))
 		return status;
-	return rill_fail(-ENOMEM, "it needs %s on %s, and the device does not have that much free",
-			 size_text(footprint).text, nodes[worker->node].name);
+	return rill_fail(-ENOMEM, "it needs %s on %s, and the device does not have that much free%s",
+			 size_text(footprint).text, nodes[worker->node].name,
+			 eviction_pinned(worker->node) ? " beside the data that is acquired there" : "");
+}
+
+/* Under the port's `reserving` lock. */
+static int hold_all_surely(const struct worker *worker, const struct task *task)
+{
+	int status = hold_all(task);
+	return unlikely(status == NO_ROOM) ? hold_all_alone(worker, task) : status;
+}
+
+int launch_pin(struct worker *worker, const struct task *task)
+{
+	int status = node_status(&nodes[worker->node]);
+	if (status)
+		return status;
+	lock_after_flush(&worker->port->reserving);
+	if (!(status = hold_all_surely(worker, task)))
+		data_pin(&task->uses[0].handle->data);
+	pthread_mutex_unlock(&worker->port->reserving);
+	return status;
+}
+
+void launch_prefetch_data(struct worker *worker, struct data *data, rill_access access)
+{
+	if (node_status(&nodes[worker->node]) || data->layout.bytes > nodes[worker->node].arena.plan.capacity)
+		return;
+	lock_after_flush(&worker->port->reserving);
+	if (!data_hold(data, access))
+		data_let_go(data);
+	pthread_mutex_unlock(&worker->port->reserving);
 }
 
 void launch_prefetch(struct worker *worker, const struct task *task)
@@ -68,8 +101,8 @@ struct fence launch_obstacle(const struct worker *worker, const struct task *tas
 	const struct stream *in_order = is_synchronous(task) ? NULL : worker->port->compute;
 	struct fence fence = { 0 };
 	for_each_use (use, task)
-		if (use->access && !fence.stream)
-			fence = data_obstacle(&use->handle->data, use->access, in_order);
+		if (use_access(use) && !fence.stream)
+			fence = data_obstacle(&use->handle->data, use_access(use), in_order);
 	return fence;
 }
 
@@ -80,10 +113,23 @@ static void commit_all(struct task *task)
 		if (task->failure)
 			outcome = OUTCOME_FAILED;
 		else if (use->access & RILL_W && data_repays_write_behind(&use->handle->data) &&
-			 load_relaxed(&use->handle->writer) == task)
+			 load_relaxed(&use->handle->order.writer) == task)
 			outcome = OUTCOME_DONE_FOR_NOW;
-		if (use->access)
-			data_commit(&use->handle->data, use->access, task->waiter.fence, outcome);
+		if (use_access(use))
+			data_commit(&use->handle->data, use_access(use), task->waiter.fence, outcome);
+		/* It is not worth saving when the device is full. */
+		if (unlikely(use->access & RILL_SCRATCH))
+			data_discard(&use->handle->data);
+	}
+}
+
+static void order_after_events(struct stream *compute, const struct task *task)
+{
+	for_each_dependency (dependency, task) {
+		struct fence fence = event_fence(dependency->event);
+		if (!fence_passed(fence) || fence_lost(fence))
+			node_rely_on(compute->node, fence.stream->node);
+		stream_wait(compute, fence);
 	}
 }
 
@@ -93,15 +139,15 @@ static void enqueue(struct worker *worker, struct task *task)
 	struct stream *compute = worker->port->compute;
 	for (uint32_t i = 0; i < task->use_count; i++) {
 		const struct use *use = &task->uses[i];
-		if (use->access)
-			data_order(&use->handle->data, use->access);
+		if (use_access(use))
+			data_order(&use->handle->data, use_access(use));
 		worker->views[i] = data_view_on_device(&use->handle->data);
 	}
-	if (unlikely(is_synchronous(task))) {
-		port_flush(worker->port);
-		stream_drain(compute);
-	}
-	int status = node_status(&nodes[worker->node]);
+	if (unlikely(task->traits & TRAIT_AFTER))
+		order_after_events(compute, task);
+	int status = unlikely(task->traits & TRAIT_PRIVATE) ? privates_initialise(worker, task) : 0;
+	if (!status)
+		status = worker_prepare_stream(worker, task->codelet);
 	task->failure = status ? task_failure(task, status) : worker_call(worker, task);
 	/* Even a codelet that failed may have enqueued work. */
 	task->waiter.fence = stream_fence(compute);
@@ -115,13 +161,12 @@ static int reserve_and_enqueue(struct worker *worker, struct task *task)
 	int status = node_status(&nodes[worker->node]);
 	if (!status)
 		status = worker_reserve_views(worker, task);
+	if (!status && unlikely(task->traits & TRAIT_PRIVATE))
+		status = privates_bind(worker, task);
 	if (status)
 		return status;
 	lock_after_flush(&worker->port->reserving);
-	status = hold_all(task);
-	if (unlikely(status == NO_ROOM))
-		status = hold_all_alone(worker, task);
-	if (!status)
+	if (!(status = hold_all_surely(worker, task)))
 		enqueue(worker, task);
 	pthread_mutex_unlock(&worker->port->reserving);
 	return status;
@@ -135,9 +180,7 @@ bool launch(struct worker *worker, struct task *task, struct task_list *ready)
 		retire(task, failure ? failure : task_failure(task, status), ready);
 		return false;
 	}
-	if (unlikely(task->failure))
-		fail_outputs(task, task->failure);
-	order_release(task, ready);
+	release(task, task->failure, task->waiter.fence, ready);
 	if (ready->first && !task->failure && !is_synchronous(task))
 		counter_add(&worker->early_releases, 1);
 	return true;

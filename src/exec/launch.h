@@ -2,10 +2,15 @@
 #ifndef RILL_EXEC_LAUNCH_H
 #define RILL_EXEC_LAUNCH_H
 
+#include "data/data.h"
 #include "exec/worker.h"
 
 /* Starts the copies that the task will need, and holds nothing. Errors are left for the launch to meet. */
 void launch_prefetch(struct worker *worker, const struct task *task);
+void launch_prefetch_data(struct worker *worker, struct data *data, rill_access access);
+
+/* For an acquire: starts the copy, and keeps the replica on the device until data_unpin(). */
+int launch_pin(struct worker *worker, const struct task *task);
 
 /* A fence that the task's kernel would wait for, or the empty fence. */
 struct fence launch_obstacle(const struct worker *worker, const struct task *task);

@@ -4,6 +4,7 @@
 #include "task/event.h"
 #include "task/order.h"
 #include "task/progress.h"
+#include "task/reduction.h"
 
 /* How many tasks a busy worker finishes between looks for a throttled submitter. */
 enum { ANNOUNCE_INTERVAL = 256 };
@@ -18,7 +19,7 @@ struct failure *input_failure(const struct task *task)
 	for_each_use (use, task)
 		if (use->access & RILL_R && unlikely(use->handle->data.failure))
 			return failure_share(use->handle->data.failure);
-	return NULL;
+	return unlikely(task->traits & TRAIT_AFTER) ? events_failure(task) : NULL;
 }
 
 void record_failure(struct failure *failure)
@@ -27,28 +28,60 @@ void record_failure(struct failure *failure)
 	failure_log(failure);
 }
 
-void fail_outputs(struct task *task, struct failure *failure)
+static void fail_output(const struct use *use, struct failure *failure)
 {
-	record_failure(failure);
-	for_each_use (use, task)
-		if (use->access & RILL_W)
-			data_mark_failed(&use->handle->data, failure);
+	rill_data *handle = use->handle;
+	if (use->access & RILL_REDUCE) {
+		reduction_fail(handle->origin ? handle->origin : handle, failure);
+		/* The worker's later tasks start afresh, though their work is now in vain. */
+		if (handle->origin)
+			handle->has_value = false;
+	} else if (use->access & RILL_W && !(use->access & RILL_SCRATCH)) {
+		data_mark_failed(&handle->data, failure);
+	}
 }
 
-static void tell_program(const struct task_extras *extras, struct failure *failure)
+/* A merge that is skipped only passes on a failure that has been counted. */
+static void fail_outputs(const struct task *task, struct failure *failure)
 {
+	if (!(task->traits & TRAIT_CONSUMES) ||
+	    (failure != task->uses[0].handle->data.failure && failure != task->uses[1].handle->data.failure))
+		record_failure(failure);
+	for_each_use (use, task)
+		fail_output(use, failure);
+}
+
+void release(struct task *task, struct failure *failure, struct fence fence, struct task_list *ready)
+{
+	if (unlikely(failure))
+		fail_outputs(task, failure);
+	order_release(task, ready);
+	if (unlikely(task->extras) && task->extras->done)
+		event_release(task->extras->done, failure, fence, ready);
+	if (unlikely(task->traits & TRAIT_CONSUMES))
+		handle_destroy(task->uses[1].handle);
+}
+
+static void tell_program(const struct task *task, struct failure *failure)
+{
+	const struct task_extras *extras = task->extras;
 	if (extras->callback) {
 		port_flush(this_port);
 		extras->callback(failure_raise(failure), extras->callback_arg);
 	}
+	if (task->release)
+		task->release(failure_raise(failure), task->arg);
 	if (extras->done)
 		event_fire(extras->done, failure);
+	events_drop(task);
 }
 
 void finish(struct task *task, struct failure *failure)
 {
 	if (unlikely(task->extras))
-		tell_program(task->extras, failure);
+		tell_program(task, failure);
+	else if (task->release)
+		task->release(failure_raise(failure), task->arg);
 	if (unlikely(failure))
 		failure_drop(failure);
 	task_free(task);
@@ -59,9 +92,7 @@ void finish(struct task *task, struct failure *failure)
 
 void retire(struct task *task, struct failure *failure, struct task_list *ready)
 {
-	if (unlikely(failure))
-		fail_outputs(task, failure);
-	order_release(task, ready);
+	release(task, failure, (struct fence){ 0 }, ready);
 	if (unlikely(task->extras) && task->extras->callback)
 		dispatch(ready);
 	finish(task, failure);

@@ -7,11 +7,11 @@
 /* Names the task in this thread's message, and keeps it. */
 struct failure *task_failure(const struct task *task, int status);
 
-/* The failure that marks something the task reads, or NULL. The caller gets a reference. */
+/* The failure that marks something the task reads or comes after, or NULL. The caller gets a reference. */
 struct failure *input_failure(const struct task *task);
 
-/* Marks what a failed task would have written. Before its release. */
-void fail_outputs(struct task *task, struct failure *failure);
+/* Marks what a failed task would have written, and lets its successors go. Its work ends at `fence`. */
+void release(struct task *task, struct failure *failure, struct fence fence, struct task_list *ready);
 
 /* Counts a failure, and logs it for rill_wait_all(). */
 void record_failure(struct failure *failure);

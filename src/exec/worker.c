@@ -12,6 +12,7 @@ struct worker *workers;
 int worker_count;
 struct crew crews[MAX_NODES];
 _Atomic bool workers_stopping;
+_Atomic unsigned pauses;
 FAST_THREAD_LOCAL struct worker *this_worker;
 
 static bool exists(int worker)
@@ -57,19 +58,34 @@ int worker_grow_views(struct worker *worker, const struct task *task)
 	return 0;
 }
 
-static int call_function(const struct worker *worker, const struct task *task)
+int worker_prepare_stream(const struct worker *worker, const rill_codelet *codelet)
+{
+	if (!worker->port)
+		return 0;
+	if (unlikely(codelet->flags & RILL_SYNCHRONOUS)) {
+		port_flush(worker->port);
+		stream_drain(worker->port->compute);
+	}
+	return node_status(&nodes[worker->node]);
+}
+
+int worker_call_codelet(const struct worker *worker, const rill_codelet *codelet, rill_call *call)
 {
 	const struct node *node = &nodes[worker->node];
-	rill_call call = { .data = worker->views,
-			   .count = task->use_count,
-			   .arg = task->arg,
-			   .arg_size = task->arg_size,
-			   .worker = worker->id,
-			   .node = worker->node,
-			   .stream = worker->port ? worker->port->compute->handle : NULL };
+	call->worker = worker->id;
+	call->node = worker->node;
 	if (!worker->port)
-		return task->codelet->cpu(&call);
-	return node->driver->call(codelet_function(task->codelet, node->kind), &call, node->device.ordinal);
+		return codelet->cpu(call);
+	call->stream = worker->port->compute->handle;
+	return node->driver->call(codelet_function(codelet, node->kind), call, node->device.ordinal);
+}
+
+static int call_function(const struct worker *worker, const struct task *task)
+{
+	rill_call call = {
+		.data = worker->views, .count = task->use_count, .arg = task->arg, .arg_size = task->arg_size
+	};
+	return worker_call_codelet(worker, task->codelet, &call);
 }
 
 /* The grain follows a fall at once and a rise by halves, since an interruption only ever adds time. */

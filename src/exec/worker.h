@@ -57,6 +57,12 @@ extern struct worker *workers;
 extern int worker_count;
 extern struct crew crews[MAX_NODES];
 extern _Atomic bool workers_stopping;
+extern _Atomic unsigned pauses;
+
+static inline bool workers_paused(void)
+{
+	return unlikely(load_acquire(&pauses));
+}
 
 /* NULL on the program's threads. */
 extern FAST_THREAD_LOCAL struct worker *this_worker;
@@ -71,6 +77,12 @@ static inline int worker_reserve_views(struct worker *worker, const struct task 
 {
 	return likely(task->use_count <= worker->view_capacity) ? 0 : worker_grow_views(worker, task);
 }
+
+/* Before a codelet, once the stream is ordered. A synchronous one must find its inputs complete. */
+int worker_prepare_stream(const struct worker *worker, const rill_codelet *codelet);
+
+/* Fills in what the call says about the worker. */
+int worker_call_codelet(const struct worker *worker, const rill_codelet *codelet, rill_call *call);
 
 /* Calls the task's codelet on `worker->views`. The result names the task. */
 struct failure *worker_call(struct worker *worker, const struct task *task);

@@ -1,33 +1,12 @@
-/* The entry points for data. Those that take a place in the sequential order submit a control task. */
-#include "exec/control.h"
+/* The entry points that register data, set its properties, give hints about it and unregister it. */
+#include "data/upkeep.h"
 #include "exec/dispatch.h"
-#include "runtime/diagnosis.h"
+#include "runtime/request.h"
 #include "runtime/runtime.h"
 #include "runtime/throttle.h"
-#include "runtime/wait.h"
-#include "task/event.h"
+#include "task/admission.h"
+#include "task/family.h"
 #include "task/hold.h"
-#include "task/order.h"
-
-struct request {
-	const char *function;
-	enum task_kind kind;
-	rill_data *data;
-	rill_access access;
-	rill_acquire_callback callback;
-	void *callback_arg;
-};
-
-static int enter_with(const rill_data *data)
-{
-	int status = submitter_enter();
-	return status || handle_is_live(data) ? status : handle_refuse(data);
-}
-
-static int in_function(int status, const char *function)
-{
-	return status ? error_add_context(status, "%s()", function) : 0;
-}
 
 int rill_register(rill_data **data, rill_layout layout)
 {
@@ -35,8 +14,26 @@ int rill_register(rill_data **data, rill_layout layout)
 	if (status || !data)
 		return status ? status : null_argument(__func__, "data");
 	*data = NULL;
-	return in_function(handle_create(this_submitter, &layout, data), __func__);
+	struct description description = { .layout = layout };
+	return in_function(handle_create(this_submitter, &description, HANDLE_LIVE, data), __func__);
 }
+
+int rill_register_custom(rill_data **data, const rill_custom_layout *layout, const void *descriptor, int node)
+{
+	int status = submitter_enter();
+	if (status || !data)
+		return status ? status : null_argument(__func__, "data");
+	*data = NULL;
+	if (!layout || !descriptor)
+		return null_argument(__func__, layout ? "descriptor" : "layout");
+	struct description description = { .custom = layout, .descriptor = descriptor };
+	status = layout_describe_custom(layout, descriptor, &description.layout);
+	description.layout.node = node;
+	return in_function(status ? status : handle_create(this_submitter, &description, HANDLE_LIVE, data),
+			   __func__);
+}
+
+/* ---- Properties ---- */
 
 int rill_set_name(rill_data *data, const char *name)
 {
@@ -46,142 +43,153 @@ int rill_set_name(rill_data *data, const char *name)
 	return data_set_name(&data->data, name);
 }
 
-/* `*submitted` may be gone at once, unless it is blocked or holds its data. */
-static int submit_request(const struct request *request, rill_event *done, struct task **submitted)
+int rill_set_ordered(rill_data *data, int ordered)
 {
-	bool acquires = request->kind == TASK_ACQUIRE;
-	struct task *task = task_create(
-		this_submitter, request->kind,
-		(struct task_size){ .uses = 1, .arg = acquires ? sizeof(struct hold) : 0, .extras = done });
-	if (!task)
-		return -ENOMEM;
-	task->uses[0] = (struct use){ .handle = request->data, .access = request->access };
-	if (done)
-		task->extras->done = done;
-	if (acquires)
-		*(struct hold *)task->arg = (struct hold){ .task = task,
-							   .callback = request->callback,
-							   .callback_arg = request->callback_arg };
-	*submitted = task;
-	int status = submit_in_order(task);
+	int status = enter_with(data);
 	if (status)
-		task_free(task);
-	return status;
+		return in_function(status, __func__);
+	struct task_list ready = { 0 };
+	admission_lock();
+	status = in_function(admission_set_ordered(data, ordered, &ready), __func__);
+	admission_unlock();
+	return dispatch_keeping(status, &ready);
 }
 
-static int check_request(const struct request *request)
+int rill_on_unregister(rill_data *data, void (*callback)(void *arg), void *arg)
 {
-	int status = enter_with(request->data);
-	return status || is_access(request->access) ? status : bad_access(request->access);
-}
-
-static int request_later(const struct request *request)
-{
-	struct task *task;
-	int status = check_request(request);
-	if (!status) {
-		throttle();
-		status = submit_request(request, NULL, &task);
-	}
-	return in_function(status, request->function);
-}
-
-static int request_and_wait(const struct request *request, struct task **task)
-{
-	rill_event *done = NULL;
-	int status = enter_blocking(request->function);
+	int status = enter_with(data);
 	if (status)
-		return status;
-	if ((status = check_request(request)) || (status = event_create(&done)))
-		return in_function(status, request->function);
-	event_take(done);
-	if ((status = in_function(submit_request(request, done, task), request->function))) {
-		event_put_back(done);
-	} else if ((status = wait_for_event(request->function, done))) {
-		abandon(*task);
-		if (request->kind == TASK_UNREGISTER)
-			handle_reprieve(request->data);
-	} else {
-		status = failure_report(done->failure);
+		return in_function(status, __func__);
+	admission_lock();
+	struct features *features = features_of(data);
+	if (features) {
+		features->on_unregister = callback;
+		features->on_unregister_arg = arg;
 	}
-	event_drop(done);
-	return status;
+	admission_unlock();
+	return in_function(features ? 0 : -ENOMEM, __func__);
+}
+
+static int check_reduction(const rill_reduction *reduction)
+{
+	if (!reduction->init)
+		return rill_fail(-EINVAL, "`init` is NULL");
+	int status = check_codelet(reduction->init);
+	if (!status && reduction->merge)
+		status = check_codelet(reduction->merge);
+	return status ? status : check_arg(reduction->arg, reduction->arg_size);
+}
+
+int rill_set_reduction(rill_data *data, rill_reduction reduction)
+{
+	int status = enter_with(data);
+	if (status || (status = check_reduction(&reduction)))
+		return in_function(status, __func__);
+	struct reducer *reducer = reducer_create(&reduction, nodes_for_codelet(reduction.init),
+						 reduction.merge ? nodes_for_codelet(reduction.merge) : 0);
+	admission_lock();
+	struct features *features = reducer ? features_of(data) : NULL;
+	if (features) {
+		struct reducer *old = features->reducer;
+		features->reducer = reducer;
+		reducer = old;
+	}
+	admission_unlock();
+	reducer_drop(reducer);
+	return in_function(features ? 0 : -ENOMEM, __func__);
+}
+
+int rill_get_replica(rill_data *data, int node, rill_replica_info *info)
+{
+	int status = enter_with(data);
+	if (status || (status = node_check_index(node)) || !info)
+		return status ? in_function(status, __func__) : null_argument(__func__, "info");
+	*info = data_describe_replica(&data->data, node);
+	return 0;
+}
+
+/* ---- Steps in the sequential order ---- */
+
+int rill_prefetch(rill_data *data, int node, rill_access access)
+{
+	return request_later(&(struct request){
+		.function = __func__, .kind = TASK_PREFETCH, .data = data, .access = access, .node = node });
+}
+
+static struct request exclusive(const char *function, enum task_kind kind, rill_data *data)
+{
+	return (struct request){ .function = function, .kind = kind, .data = data, .access = RILL_RW };
+}
+
+int rill_wont_use(rill_data *data)
+{
+	struct request request = exclusive(__func__, TASK_COOL, data);
+	return node_count > 1 ? request_later(&request) : in_function(enter_with(data), __func__);
+}
+
+int rill_invalidate(rill_data *data)
+{
+	struct request request = exclusive(__func__, TASK_INVALIDATE, data);
+	return request_later(&request);
 }
 
 int rill_wait_data(rill_data *data)
 {
+	struct request request = exclusive(__func__, TASK_WAIT, data);
 	struct task *task;
-	return request_and_wait(&(struct request){ __func__, TASK_WAIT, data, RILL_RW, NULL, NULL }, &task);
+	return request_and_wait(&request, &task);
+}
+
+static bool is_in_family(const rill_data *data)
+{
+	admission_lock();
+	bool is_member = handle_is_live(data) && member_of(data);
+	admission_unlock();
+	return is_member;
 }
 
 int rill_unregister(rill_data *data)
 {
+	struct request request = exclusive(__func__, TASK_WAIT, data);
 	struct task *task;
-	return request_and_wait(&(struct request){ __func__, TASK_UNREGISTER, data, RILL_RW, NULL, NULL },
-				&task);
+	/* Parts cannot be registered again, so any deadlock must be found before they go. */
+	if (!submitter_enter() && !LIST_EMPTY(&this_submitter->holds) && is_in_family(data) &&
+	    request_and_wait(&request, &task) == -EDEADLK)
+		return -EDEADLK;
+	request.kind = TASK_UNREGISTER;
+	return request_and_wait(&request, &task);
 }
 
 int rill_unregister_async(rill_data *data)
 {
-	int status = request_later(&(struct request){ __func__, TASK_UNREGISTER, data, RILL_RW, NULL, NULL });
+	struct request request = exclusive(__func__, TASK_UNREGISTER, data);
+	int status = request_later(&request);
 	if (!status)
 		throttle_temporaries();
 	return status;
 }
 
-int rill_acquire(rill_data *data, rill_access access, rill_view *view)
-{
-	struct task *task = NULL;
-	int status = request_and_wait(&(struct request){ __func__, TASK_ACQUIRE, data, access, NULL, NULL },
-				      &task);
-	if (status || !task)
-		return status;
-	hold_begin(task->arg, this_submitter);
-	if (view)
-		*view = data->data.host_view;
-	return 0;
-}
+/* ---- At shutdown ---- */
 
-int rill_acquire_async(rill_data *data, rill_access access, rill_acquire_callback callback, void *arg)
-{
-	if (!callback)
-		return null_argument(__func__, "callback");
-	return request_later(&(struct request){ __func__, TASK_ACQUIRE, data, access, callback, arg });
-}
-
-int rill_release(rill_data *data)
-{
-	struct task *task = NULL;
-	int status = submitter_enter();
-	if (status || (status = hold_end(data, &task)))
-		return in_function(status, __func__);
-	struct task_list ready = { 0 };
-	control_pass_on(task, &ready);
-	dispatch(&ready);
-	return 0;
-}
-
-int rill_hand_off(rill_data *data)
-{
-	int status = submitter_enter();
-	return in_function(status ? status : hold_hand_off(data), __func__);
-}
-
-static void release_and_unregister(void *object, void *unused)
+static void release_all(void *object, void *unused)
 {
 	(void)unused;
 	rill_data *data = object;
-	if (!handle_is_live(data))
-		return;
-	while (!LIST_EMPTY(&data->holds))
+	while (handle_is_live(data) && !LIST_EMPTY(&data->holds))
 		rill_release(data);
-	struct task *task;
-	if (submit_request(&(struct request){ .kind = TASK_UNREGISTER, .data = data, .access = RILL_RW },
-			   NULL, &task)) {
-		struct failure *failure = failure_capture(-ENOMEM);
-		failure_log(failure);
-		failure_drop(failure);
-	}
+}
+
+static void unregister_root(void *object, void *unused)
+{
+	(void)unused;
+	rill_data *data = object;
+	if (!handle_is_live(data) || (member_of(data) && !data->features->family))
+		return;
+	struct request request = exclusive("rill_shutdown", TASK_UNREGISTER, data);
+	int status = request_later(&request);
+	struct failure *failure = status ? failure_capture(status) : NULL;
+	failure_log(failure);
+	failure_drop(failure);
 }
 
 void unregister_all(void)
@@ -189,5 +197,7 @@ void unregister_all(void)
 	for (struct submitter *record = submitter_first(); record; record = record->next)
 		holds_hand_off_all(record);
 	for (struct submitter *record = submitter_first(); record; record = record->next)
-		pool_visit(&record->handles, release_and_unregister, NULL);
+		pool_visit(&record->handles, release_all, NULL);
+	for (struct submitter *record = submitter_first(); record; record = record->next)
+		pool_visit(&record->handles, unregister_root, NULL);
 }

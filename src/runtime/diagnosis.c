@@ -24,6 +24,12 @@ static struct task_label task_label(const struct task *task)
 		[TASK_ACQUIRE] = "an acquire of",
 		[TASK_WAIT] = "a wait for",
 		[TASK_UNREGISTER] = "the unregistration of",
+		[TASK_PREFETCH] = "a prefetch of",
+		[TASK_COOL] = "an eviction hint for",
+		[TASK_INVALIDATE] = "the invalidation of",
+		[TASK_JOIN] = "a change of access to",
+		[TASK_MERGE] = "the end of a reduction into",
+		[TASK_SWITCH] = "a change of partition for",
 		[TASK_ABANDONED] = "an abandoned wait for",
 	};
 	struct task_label label;
@@ -107,6 +113,14 @@ static void note_first(struct task *successor, void *first)
 		*(struct task **)first = successor;
 }
 
+static bool awaits_the_program(const struct task *task)
+{
+	for_each_dependency (dependency, task)
+		if (!atomic_load(&dependency->event->taken))
+			return true;
+	return false;
+}
+
 static bool describe_cause(struct task *task, char *text, size_t size)
 {
 	struct task *behind = NULL;
@@ -116,11 +130,31 @@ static bool describe_cause(struct task *task, char *text, size_t size)
 			 task_label(behind).text, data_label(&task->uses[0].handle->data).text);
 		return true;
 	}
-	if (task->kind != TASK_CODELET || atomic_load(&task->pending))
+	if (task->traits & TRAIT_AFTER && awaits_the_program(task)) {
+		snprintf(text, size,
+			 "%s comes after an event that has not been triggered, and belongs to no task",
+			 task_label(task).text);
+		return true;
+	}
+	if (task->kind != TASK_CODELET || atomic_load(&task->pending) || workers_paused() ||
+	    load_relaxed(&task->stage) == STAGE_AWAITING_TURN)
 		return false;
 	snprintf(text, size, "%s is ready, and the scheduler \"%s\" has not given it to a worker",
 		 task_label(task).text, policy.calls.name);
 	return true;
+}
+
+/* With no other cause, such tasks wait for each other. */
+static void report_cycle(void *object, void *causes)
+{
+	struct task *task = object;
+	if (!order_pin(task))
+		return;
+	if (task->traits & TRAIT_AFTER && atomic_load(&task->pending) > 0 &&
+	    ++*(size_t *)causes <= MOST_CAUSES)
+		warning("  %s comes after events, whose tasks may in turn be waiting for it",
+			task_label(task).text);
+	order_unpin(task);
 }
 
 static void report_cause(void *object, void *causes)
@@ -143,9 +177,15 @@ void report_stall(const char *function, const rill_event *event)
 		function, duration_text(runtime.settings.stall_after).text,
 		(unsigned long long)progress_unfinished());
 	if (event && !atomic_load(&event->taken))
-		warning("  it waits for an event that no submitted task has as its `done`");
+		warning("  it waits for an event that no submitted task has as its `done`, and that nothing "
+			"has triggered");
 	for (struct submitter *record = submitter_first(); record; record = record->next)
 		pool_visit(&record->tasks, report_cause, &causes);
+	if (workers_paused())
+		warning("  rill is paused: see rill_resume()");
+	else if (!causes)
+		for (struct submitter *record = submitter_first(); record; record = record->next)
+			pool_visit(&record->tasks, report_cycle, &causes);
 	if (causes > MOST_CAUSES)
 		warning("  and %zu more", causes - MOST_CAUSES);
 	pthread_mutex_unlock(&diagnosis_lock);

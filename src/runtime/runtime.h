@@ -11,7 +11,6 @@ struct runtime {
 	struct settings settings;
 	struct topology *topology;
 	uint64_t nodes_of_kind[RILL_CUDA + 1]; /* those that have workers */
-	size_t least_capacity;                 /* of any device */
 };
 
 extern struct runtime runtime;
@@ -24,15 +23,14 @@ static inline int null_argument(const char *function, const char *argument)
 	return rill_fail(-EINVAL, "%s(): `%s` is NULL", function, argument);
 }
 
-static inline bool is_access(rill_access access)
-{
-	return access == RILL_R || access == RILL_W || access == RILL_RW;
-}
+int check_codelet(const rill_codelet *codelet);
+int check_arg(const void *arg, size_t size);
 
-static inline int bad_access(rill_access access)
-{
-	return rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW", (int)access);
-}
+/* The nodes with workers that can run the codelet, and those that the place allows. */
+uint64_t nodes_for_codelet(const rill_codelet *codelet);
+int nodes_in_place(rill_place place, uint64_t *mask);
+
+void end_pauses(void);
 
 /* Gives a complete task its place in the order, and dispatches it if it is ready. After an error the task
  * is still the caller's. */

@@ -4,6 +4,7 @@
 #include "runtime/runtime.h"
 #include "runtime/wait.h"
 #include "sched/policy.h"
+#include "task/features.h"
 #include <stdio.h>
 
 struct runtime runtime;
@@ -31,13 +32,10 @@ static void watch_for_fork(void)
 
 static void survey_nodes(void)
 {
-	runtime.least_capacity = SIZE_MAX;
-	for (int node = 0; node < node_count; node++) {
+	for (int node = 0; node < node_count; node++)
 		if (crews[node].worker_count)
 			runtime.nodes_of_kind[nodes[node].kind] |= node_bit(node);
-		if (node != RILL_HOST && nodes[node].arena.plan.capacity < runtime.least_capacity)
-			runtime.least_capacity = nodes[node].arena.plan.capacity;
-	}
+	private_slots = (size_t)worker_count;
 }
 
 /* Each step undoes its own part if a later one fails, as stop() does. */
@@ -117,11 +115,14 @@ int rill_init(const rill_config *config)
 int rill_shutdown(void)
 {
 	int status = enter_blocking(__func__);
-	if (!status)
-		status = wait_for_all(__func__);
 	if (status)
 		return status;
+	end_pauses();
+	if ((status = wait_for_all(__func__)))
+		return status;
 	atomic_store(&phase, CHANGING);
+	/* A task may have paused rill again. */
+	end_pauses();
 	unregister_all();
 	wait_for_all(__func__);
 	stop();

@@ -1,11 +1,11 @@
 /* Checking a task, and copying it into the sequential order. */
-#include "base/text.h"
+#include "exec/copy.h"
 #include "exec/dispatch.h"
+#include "runtime/request.h"
 #include "runtime/runtime.h"
 #include "runtime/throttle.h"
+#include "task/admission.h"
 #include "task/event.h"
-#include "task/order.h"
-#include "task/progress.h"
 #include <string.h>
 
 enum { MOST_USES = 1 << 24, LONGEST_NAME = 200, KNOWN_FLAGS = RILL_SYNCHRONOUS };
@@ -21,15 +21,56 @@ static size_t count_inline_uses(const rill_task *task)
 	return count;
 }
 
+static int check_access(rill_access access)
+{
+	rill_access plain = access & ~ACCESS_UNORDERED;
+	if (likely(plain >= RILL_R && plain <= RILL_RW) || access == RILL_COMMUTE || access == RILL_REDUCE ||
+	    access == RILL_SCRATCH)
+		return 0;
+	return rill_fail(-EINVAL, "the access %d is not RILL_R, RILL_W, RILL_RW or another rill_access",
+			 (int)access);
+}
+
 static int check_uses(const rill_use *uses, size_t count, size_t first_number)
 {
 	for (size_t i = 0; i < count; i++) {
-		int status = !handle_is_live(uses[i].data) ? handle_refuse(uses[i].data)
-			     : !is_access(uses[i].access)  ? bad_access(uses[i].access)
-							   : 0;
+		int status = handle_is_live(uses[i].data) ? check_access(uses[i].access)
+							  : handle_refuse(uses[i].data);
 		if (unlikely(status))
 			return error_add_context(status, "use %zu", first_number + i);
 	}
+	return 0;
+}
+
+int check_codelet(const rill_codelet *codelet)
+{
+	if (codelet->flags & ~(unsigned)KNOWN_FLAGS)
+		return rill_fail(-EINVAL, "its codelet has unknown flags, %#x", codelet->flags);
+	return 0;
+}
+
+int check_arg(const void *arg, size_t size)
+{
+	if (size && !arg)
+		return rill_fail(-EINVAL, "`arg` is NULL, and `arg_size` is %zu", size);
+	if (arg && !size)
+		return rill_fail(
+			-EINVAL,
+			"`arg` is set, and `arg_size` is 0: an argument is copied, so it needs a size");
+	return size > LARGEST_ARG ? rill_fail(-EINVAL, "`arg_size` is %zu; the most is 1 GiB", size) : 0;
+}
+
+static int check_after(const rill_task *task)
+{
+	if (!task->after)
+		return rill_fail(-EINVAL, "`after` is NULL, and `after_count` is %zu", task->after_count);
+	if (task->after_count > MOST_USES)
+		return rill_fail(-EINVAL, "`after_count` is %zu; the most is %d", task->after_count,
+				 MOST_USES);
+	for (size_t i = 0; i < task->after_count; i++)
+		if (!task->after[i] || task->after[i] == task->done)
+			return rill_fail(-EINVAL, "`after[%zu]` is %s", i,
+					 task->after[i] ? "its own `done`" : "NULL");
 	return 0;
 }
 
@@ -37,27 +78,21 @@ static int check_fields(const rill_task *task, size_t inline_count)
 {
 	if (!task->codelet)
 		return rill_fail(-EINVAL, "it has no codelet");
-	if (task->codelet->flags & ~(unsigned)KNOWN_FLAGS)
-		return rill_fail(-EINVAL, "its codelet has unknown flags, %#x", task->codelet->flags);
-	if (task->arg_size && !task->arg)
-		return rill_fail(-EINVAL, "`arg` is NULL, and `arg_size` is %zu", task->arg_size);
-	if (task->arg && !task->arg_size)
-		return rill_fail(
-			-EINVAL,
-			"`arg` is set, and `arg_size` is 0: an argument is copied, so it needs a size");
-	if (task->arg_size > LARGEST_ARG)
-		return rill_fail(-EINVAL, "`arg_size` is %zu; the most is 1 GiB", task->arg_size);
+	int status = check_codelet(task->codelet);
+	if (status || (status = check_arg(task->arg, task->arg_size)) ||
+	    (task->after_count && (status = check_after(task))))
+		return status;
 	if (task->more_count && !task->more_uses)
 		return rill_fail(-EINVAL, "`more_uses` is NULL, and `more_count` is %zu", task->more_count);
 	if (task->more_count > MOST_USES)
 		return rill_fail(-EINVAL, "`more_count` is %zu; the most is %d", task->more_count, MOST_USES);
-	int status = check_uses(task->uses, inline_count, 0);
+	status = check_uses(task->uses, inline_count, 0);
 	return status ? status : check_uses(task->more_uses, task->more_count, inline_count);
 }
 
 /* ---- Where it may run ---- */
 
-static int nodes_in_place(rill_place place, uint64_t *mask)
+int nodes_in_place(rill_place place, uint64_t *mask)
 {
 	switch (place.scope) {
 	case RILL_ANYWHERE:
@@ -103,34 +138,18 @@ static int no_worker(const rill_task *task, uint64_t place)
 	return rill_fail(-ENODEV, "there is no %s worker, and its codelet has no %s function", has, lacks);
 }
 
+uint64_t nodes_for_codelet(const rill_codelet *codelet)
+{
+	return (codelet->cpu ? runtime.nodes_of_kind[RILL_CPU] : 0) |
+	       (codelet->cuda ? runtime.nodes_of_kind[RILL_CUDA] : 0);
+}
+
 static int find_nodes(const rill_task *task, uint64_t *able)
 {
 	uint64_t place = 0;
 	int status = nodes_in_place(task->place, &place);
-	*able = place & ((task->codelet->cpu ? runtime.nodes_of_kind[RILL_CPU] : 0) |
-			 (task->codelet->cuda ? runtime.nodes_of_kind[RILL_CUDA] : 0));
+	*able = place & nodes_for_codelet(task->codelet);
 	return status || *able ? status : no_worker(task, place);
-}
-
-/* Strikes off the devices that the task's data can never fit. */
-static int check_fit(struct task *task)
-{
-	uint64_t devices = task->job.nodes & ~node_bit(RILL_HOST);
-	if (!devices || task_footprint(task, -1) <= runtime.least_capacity)
-		return 0;
-	int node, roomiest = first_node(devices);
-	for_each_node (node, devices) {
-		if (task_footprint(task, node) > nodes[node].arena.plan.capacity)
-			task->job.nodes &= ~node_bit(node);
-		if (nodes[node].arena.plan.capacity > nodes[roomiest].arena.plan.capacity)
-			roomiest = node;
-	}
-	if (task->job.nodes)
-		return 0;
-	size_t needed = task_footprint(task, roomiest), capacity = nodes[roomiest].arena.plan.capacity;
-	return rill_fail(-ENOMEM, "its data takes %s (%zu bytes), and rill may use %s (%zu bytes) of %s",
-			 size_text(needed).text, needed, size_text(capacity).text, capacity,
-			 nodes[roomiest].name);
 }
 
 /* ---- Into the order ---- */
@@ -148,12 +167,17 @@ static struct task *copy_task(const rill_task *given, size_t inline_count)
 {
 	struct task_size size = { .uses = inline_count + given->more_count,
 				  .arg = given->arg_size,
-				  .extras = given->name || given->callback || given->done,
+				  .extras =
+					  given->name || given->callback || given->done || given->after_count,
+				  .after = given->after_count,
 				  .name = given->name ? strnlen(given->name, LONGEST_NAME) + 1 : 0 };
 	struct task *task = task_create(this_submitter, TASK_CODELET, size);
 	if (unlikely(!task))
 		return NULL;
 	task->codelet = given->codelet;
+	task->release = given->codelet->release;
+	task->traits = (given->after_count ? TRAIT_AFTER : 0U) |
+		       (given->codelet == &copy_codelet ? TRAIT_COPIES : 0U);
 	task->job.priority = given->priority;
 	if (given->place.scope == RILL_ON_WORKER)
 		task->worker = (int16_t)given->place.index;
@@ -165,6 +189,8 @@ static struct task *copy_task(const rill_task *given, size_t inline_count)
 		task->extras->callback = given->callback;
 		task->extras->callback_arg = given->callback_arg;
 		task->extras->done = given->done;
+		for (size_t i = 0; i < size.after; i++)
+			task->extras->after[i].event = given->after[i];
 	}
 	if (size.name) {
 		memcpy(task->extras->name, given->name, size.name - 1);
@@ -175,20 +201,9 @@ static struct task *copy_task(const rill_task *given, size_t inline_count)
 
 int submit_in_order(struct task *task)
 {
-	int status = order_lock(this_submitter, task);
-	if (unlikely(status))
-		return status;
-	status = order_check_values(task);
-	if (likely(!status))
-		status = check_fit(task);
-	if (unlikely(status)) {
-		order_unlock(task);
-		return status;
-	}
-	progress_count_submitted();
-	if (order_link(this_submitter, task))
-		dispatch_one(task);
-	return 0;
+	struct task_list ready = { 0 };
+	int status = admit(task, &ready);
+	return ready.first ? dispatch_keeping(status, &ready) : status;
 }
 
 static int submit(const rill_task *given)
@@ -225,4 +240,34 @@ int rill_submit(const rill_task *task)
 		return error_add_context(status, "cannot submit task \"%s\"",
 					 name_of_task(task->name, task->codelet));
 	return 0;
+}
+
+static int check_copy(const rill_data *to, const rill_data *from, const rill_task *task)
+{
+	int status = enter_with(to);
+	if (status || (status = enter_with(from)))
+		return status;
+	if (task->codelet || task->uses[0].data || task->more_count || task->arg_size)
+		return rill_fail(-EINVAL, "`options` has a codelet, a use or an argument");
+	if (to == from)
+		return rill_fail(-EINVAL, "%s is both the source and the target", data_label(&to->data).text);
+	if (!layouts_match(&to->data.layout, &from->data.layout))
+		return rill_fail(-EINVAL, "%s and %s differ in shape, element size or layout",
+				 data_label(&to->data).text, data_label(&from->data).text);
+	return 0;
+}
+
+int rill_copy(rill_data *to, rill_data *from, const rill_task *options)
+{
+	rill_task task = options ? *options : (rill_task){ 0 };
+	int status = check_copy(to, from, &task);
+	if (status)
+		return in_function(status, __func__);
+	task.codelet = &copy_codelet;
+	task.uses[0] = (rill_use){ to, RILL_W };
+	task.uses[1] = (rill_use){ from, RILL_R };
+	task.uses[2] = (rill_use){ 0 };
+	task.arg = &to;
+	task.arg_size = sizeof(rill_data *);
+	return in_function(submit(&task), __func__);
 }

@@ -75,27 +75,7 @@ int rill_wait_all(void)
 	return status ? status : failure_log_take_first();
 }
 
-int rill_event_create(rill_event **event)
+size_t rill_unfinished_tasks(void)
 {
-	int status = require_running();
-	if (status || !event)
-		return status ? status : null_argument(__func__, "event");
-	return event_create(event);
-}
-
-int rill_event_wait(rill_event *event)
-{
-	if (!event)
-		return null_argument(__func__, "event");
-	/* An event that has fired outlives rill_shutdown(). */
-	int status = gate_is_open(&event->fired) && !this_worker ? 0 : enter_blocking(__func__);
-	if (!status)
-		status = wait_for_event(__func__, event);
-	return status ? status : failure_report(event->failure);
-}
-
-void rill_event_destroy(rill_event *event)
-{
-	if (event)
-		event_drop(event);
+	return submitter_running() ? progress_unfinished() : 0;
 }

@@ -1,5 +1,7 @@
 #include "task/event.h"
 
+#include "device/node.h"
+#include "task/order.h"
 #include <stdlib.h>
 
 int event_create(rill_event **event)
@@ -8,6 +10,7 @@ int event_create(rill_event **event)
 	if (!*event)
 		return rill_fail(-ENOMEM, "out of memory for an event");
 	atomic_init(&(*event)->references, 1);
+	pthread_mutex_init(&(*event)->lock, NULL);
 	return 0;
 }
 
@@ -15,6 +18,8 @@ void event_drop(rill_event *event)
 {
 	if (atomic_fetch_sub(&event->references, 1) == 1) {
 		failure_drop(event->failure);
+		failure_drop(event->early_failure);
+		pthread_mutex_destroy(&event->lock);
 		free(event);
 	}
 }
@@ -22,7 +27,7 @@ void event_drop(rill_event *event)
 int event_take(rill_event *event)
 {
 	if (atomic_exchange(&event->taken, true))
-		return rill_fail(-EBUSY, "its event already belongs to another task");
+		return rill_fail(-EBUSY, "the event already belongs to another task, or was triggered");
 	atomic_fetch_add(&event->references, 1);
 	return 0;
 }
@@ -33,9 +38,70 @@ void event_put_back(rill_event *event)
 	event_drop(event);
 }
 
+void event_release(rill_event *event, struct failure *failure, struct fence fence, struct task_list *ready)
+{
+	pthread_mutex_lock(&event->lock);
+	event->released = true;
+	event->early_failure = failure_share(failure);
+	event->fence = fence;
+	struct dependency *follower = event->followers;
+	event->followers = NULL;
+	pthread_mutex_unlock(&event->lock);
+	for (struct dependency *next; follower; follower = next) {
+		next = follower->next;
+		order_satisfy(follower->task, ready);
+	}
+}
+
 void event_fire(rill_event *event, struct failure *failure)
 {
 	event->failure = failure_share(failure);
 	gate_open(&event->fired);
 	event_drop(event);
+}
+
+void event_visit_followers(rill_event *event, void (*visit)(struct task *follower, void *arg), void *arg)
+{
+	pthread_mutex_lock(&event->lock);
+	for (const struct dependency *follower = event->followers; follower; follower = follower->next)
+		visit(follower->task, arg);
+	pthread_mutex_unlock(&event->lock);
+}
+
+int32_t events_follow(struct task *task)
+{
+	int32_t edges = 0;
+	for_each_dependency (dependency, task) {
+		rill_event *event = dependency->event;
+		atomic_fetch_add(&event->references, 1);
+		*dependency = (struct dependency){ event, task, NULL };
+		pthread_mutex_lock(&event->lock);
+		if (!event->released) {
+			*(event->followers ? &event->last_follower->next : &event->followers) = dependency;
+			event->last_follower = dependency;
+			edges++;
+		}
+		pthread_mutex_unlock(&event->lock);
+	}
+	return edges;
+}
+
+struct failure *events_failure(const struct task *task)
+{
+	for_each_dependency (dependency, task) {
+		const rill_event *event = dependency->event;
+		struct failure *failure = gate_is_open(&event->fired) ? event->failure : event->early_failure;
+		if (failure)
+			return failure_share(failure);
+		struct fence fence = event_fence(event);
+		if (fence_lost(fence))
+			return failure_share(load_acquire(&fence.stream->node->loss));
+	}
+	return NULL;
+}
+
+void events_drop(const struct task *task)
+{
+	for_each_dependency (dependency, task)
+		event_drop(dependency->event);
 }

@@ -1,13 +1,23 @@
-/* How a thread waits for one task. */
+/* How a thread, or a task, waits for one task or for the program. */
 #ifndef RILL_TASK_EVENT_H
 #define RILL_TASK_EVENT_H
 
-#include "base/failure.h"
 #include "base/park.h"
+#include "task/task.h"
+#include <pthread.h>
 
+/* Tasks go on once the event is released, as its task's other successors do. Threads wait until it fires. */
 struct rill_event {
-	_Atomic unsigned references; /* the program's, and the task's */
-	_Atomic bool taken;          /* a task will fire it */
+	_Atomic unsigned references; /* the program's, its task's, and each follower's */
+	_Atomic bool taken;          /* a task or a trigger will fire it */
+
+	pthread_mutex_t lock;
+	bool released;
+	struct dependency *followers, *last_follower;
+	/* Fixed once released. */
+	struct failure *early_failure;
+	struct fence fence;
+
 	struct gate fired;
 	struct failure *failure; /* released by `fired` */
 };
@@ -19,7 +29,29 @@ void event_drop(rill_event *event);
 int event_take(rill_event *event);
 void event_put_back(rill_event *event);
 
+/* Lets the followers go. The task's work ends at `fence`. */
+void event_release(rill_event *event, struct failure *failure, struct fence fence, struct task_list *ready);
+
 /* Ends the task's reference. */
 void event_fire(rill_event *event, struct failure *failure);
+
+/* For diagnosis. Calls `visit` on each task that waits for the event. */
+void event_visit_followers(rill_event *event, void (*visit)(struct task *follower, void *arg), void *arg);
+
+/* The rest is for a task with TRAIT_AFTER. */
+
+/* Returns the number of edges added. */
+int32_t events_follow(struct task *task);
+
+/* Once it is ready. The failure of an event that it comes after, or NULL. The caller gets a reference. */
+struct failure *events_failure(const struct task *task);
+
+/* Once it is ready. What is left to wait for. */
+static inline struct fence event_fence(const rill_event *event)
+{
+	return gate_is_open(&event->fired) ? (struct fence){ 0 } : event->fence;
+}
+
+void events_drop(const struct task *task);
 
 #endif

@@ -1,27 +1,30 @@
 #include "task/handle.h"
 
+#include "task/features.h"
 #include "task/order.h"
 #include "task/submitter.h"
 
 struct doomed doomed;
 
-int handle_create(struct submitter *self, const rill_layout *layout, rill_data **handle)
+int handle_create(struct submitter *self, const struct description *description, enum handle_state state,
+		  rill_data **handle)
 {
-	rill_data *made = pool_take(&self->handles, HANDLE_UNREGISTERED);
+	rill_data *made = pool_take(&self->handles, HANDLE_PRIVATE);
 	if (!made)
 		return rill_fail(-ENOMEM, "out of memory for a handle");
-	int status = data_init(&made->data, layout);
+	int status = data_init(&made->data, description);
 	if (status) {
 		pool_give(made, sizeof *made);
 		return status;
 	}
 	atomic_init(&made->lock, 0);
-	atomic_init(&made->writer, NULL);
-	made->readers = NULL;
-	made->reader_count = 0;
+	made->order = (struct sequence){ 0 };
 	LIST_INIT(&made->holds);
-	made->has_value = layout->ptr || !made->data.layout.bytes;
-	store_release(&made->state, HANDLE_LIVE);
+	made->has_value = made->data.home || !made->data.layout.bytes;
+	made->intricate = false;
+	made->features = NULL;
+	made->origin = NULL;
+	store_release(&made->state, state);
 	*handle = made;
 	return 0;
 }
@@ -40,17 +43,22 @@ void handle_doom(rill_data *handle)
 	count_doomed(handle, 1);
 }
 
-void handle_reprieve(rill_data *handle)
+bool handle_reprieve(rill_data *handle)
 {
+	if (handle->features && handle->features->member)
+		return false;
 	count_doomed(handle, (size_t)-1);
 	store_relaxed(&handle->state, HANDLE_LIVE);
+	return true;
 }
 
 void handle_destroy(rill_data *handle)
 {
-	count_doomed(handle, (size_t)-1);
-	if (handle->readers)
-		pool_give(handle->readers, LINK_SIZE);
+	if (load_relaxed(&handle->state) == HANDLE_UNREGISTERED)
+		count_doomed(handle, (size_t)-1);
+	sequence_destroy(&handle->order);
+	if (handle->features)
+		features_destroy(handle->features);
 	data_destroy(&handle->data);
 	pool_give(handle, sizeof *handle);
 }
@@ -65,4 +73,11 @@ void handle_lock(rill_data *handle, uint32_t id)
 {
 	for (unsigned turns = 0; handle_try_lock(handle, id);)
 		spin_turn(&turns);
+}
+
+void handle_make_intricate(rill_data *handle, uint32_t id)
+{
+	handle_lock(handle, id);
+	handle->intricate = true;
+	handle_unlock(handle);
 }

@@ -6,27 +6,36 @@
 #include "data/data.h"
 #include <sys/queue.h>
 
-enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED };
+enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED, HANDLE_PRIVATE /* rill's own */ };
+
+/* Where a series of accesses stands: see order.h. */
+struct sequence {
+	_Atomic(struct task *) writer; /* the latest; workers read it as a hint */
+	uint64_t writer_serial;
+	struct reader_group *readers; /* those since the latest write */
+	int64_t reader_count;
+};
 
 struct rill_data {
 	/* The submitters' line. All of it is under `lock`, which holds its owner's id. */
 	pool_word state;
 	_Atomic uint32_t lock;
-	uint32_t first_use;            /* in the task being submitted */
-	_Atomic(struct task *) writer; /* the latest; workers read it as a hint */
-	uint64_t writer_serial;
-	struct reader_group *readers; /* those since the latest write */
-	int64_t reader_count;
+	uint32_t first_use; /* in the task being submitted */
+	struct sequence order;
 	LIST_HEAD(, hold) holds;
 	bool has_value; /* it will have, once the tasks so far have run */
+	bool intricate; /* for good; the admission lock then guards its order too */
 
 	/* The workers' lines. */
 	_Alignas(CACHE_LINE) struct data data;
+	struct features *features;
+	rill_data *origin; /* what a private copy stands for */
 };
 
 struct submitter;
 
-int handle_create(struct submitter *self, const rill_layout *layout, rill_data **handle);
+int handle_create(struct submitter *self, const struct description *description, enum handle_state state,
+		  rill_data **handle);
 
 /* No task uses it, nor will. */
 void handle_destroy(rill_data *handle);
@@ -55,14 +64,16 @@ static inline void handle_unlock(rill_data *handle)
 	store_release(&handle->lock, 0);
 }
 
+void handle_make_intricate(rill_data *handle, uint32_t id);
+
 /* Temporaries that are unregistered and still wait for their tasks. */
 struct doomed {
 	_Atomic size_t count, bytes;
 };
 extern struct doomed doomed;
 
-/* Marks the handle as unregistered, or undoes that. */
+/* Marks the handle as unregistered, or undoes that. A member of a family cannot come back. */
 void handle_doom(rill_data *handle);
-void handle_reprieve(rill_data *handle);
+bool handle_reprieve(rill_data *handle);
 
 #endif

@@ -9,6 +9,7 @@
 /* The argument of an acquire's task, which stays unreleased for as long as the data is held. */
 struct hold {
 	struct task *task;
+	int node;                       /* or RILL_NO_NODE */
 	rill_acquire_callback callback; /* NULL if a thread waits instead */
 	void *callback_arg;
 

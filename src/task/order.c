@@ -1,6 +1,8 @@
 #include "task/order.h"
 
-#include "task/submitter.h"
+#include "task/event.h"
+#include "task/features.h"
+#include "task/progress.h"
 
 enum { CHUNK_SUCCESSORS = 6, LINK_TAKEN = 1 };
 
@@ -42,6 +44,12 @@ void order_unlock(const struct task *task)
 	unlock_uses(task->uses, task->uses + task->use_count);
 }
 
+/* A handle that is named twice keeps only the freedoms that both uses grant. */
+static rill_access merge_access(rill_access first, rill_access second)
+{
+	return ((first | second) & ~ACCESS_TAKES_TURNS) | (first & second & ACCESS_TAKES_TURNS);
+}
+
 static inline bool lock_uses(struct task *task, uint32_t id, bool may_wait)
 {
 	for_each_use (use, task) {
@@ -49,7 +57,8 @@ static inline bool lock_uses(struct task *task, uint32_t id, bool may_wait)
 			continue;
 		uint32_t holder = handle_try_lock(use->handle, id);
 		if (unlikely(holder == id)) {
-			task->uses[use->handle->first_use].access |= use->access;
+			struct use *first = &task->uses[use->handle->first_use];
+			first->access = merge_access(first->access, use->access);
 			use->access = 0;
 			continue;
 		}
@@ -88,6 +97,11 @@ static void *take_link(struct submitter *self)
 	return link;
 }
 
+int order_reserve(struct submitter *self, size_t edges)
+{
+	return stock_links(self, 2 * edges);
+}
+
 int order_lock(struct submitter *self, struct task *task)
 {
 	/* A use needs a group and a chunk at most. */
@@ -97,23 +111,6 @@ int order_lock(struct submitter *self, struct task *task)
 	pthread_mutex_lock(&right_of_way);
 	lock_uses(task, self->id, true);
 	pthread_mutex_unlock(&right_of_way);
-	return 0;
-}
-
-static bool touches_value(const struct task *task)
-{
-	return task->kind == TASK_CODELET || task->kind == TASK_ACQUIRE;
-}
-
-int order_check_values(const struct task *task)
-{
-	for_each_use (use, task) {
-		if (unlikely(!handle_is_live(use->handle)))
-			return handle_refuse(use->handle);
-		if (unlikely(!use->handle->has_value) && use->access & RILL_R && touches_value(task))
-			return rill_fail(-ENODATA, "it reads %s, which nothing has written",
-					 data_label(&use->handle->data).text);
-	}
 	return 0;
 }
 
@@ -152,72 +149,154 @@ static void append_to_chunks(struct submitter *self, struct task *task, struct t
 }
 
 /* Returns the number of edges added. */
-static int follow_writer(struct submitter *self, rill_data *handle, struct task *task)
+static inline int follow(struct submitter *self, struct task_ref earlier, struct task *task)
 {
-	struct task *writer = load_relaxed(&handle->writer);
-	uint64_t open = handle->writer_serial << TASK_SERIAL_SHIFT;
-	if (!writer)
+	uint64_t open = earlier.serial << TASK_SERIAL_SHIFT;
+	if (!earlier.task || !change_state(earlier.task, open, TASK_LOCKED))
 		return 0;
-	if (!change_state(writer, open, TASK_LOCKED)) {
-		store_relaxed(&handle->writer, NULL);
-		return 0;
-	}
-	if (likely(writer->successor_count < INLINE_SUCCESSORS))
-		writer->successors[writer->successor_count] = task;
+	if (likely(earlier.task->successor_count < INLINE_SUCCESSORS))
+		earlier.task->successors[earlier.task->successor_count] = task;
 	else
-		append_to_chunks(self, writer, task);
-	writer->successor_count++;
-	store_release(&writer->state, open);
+		append_to_chunks(self, earlier.task, task);
+	earlier.task->successor_count++;
+	store_release(&earlier.task->state, open);
 	return 1;
 }
 
-static int follow_readers(rill_data *handle, struct task *task)
+static inline struct task_ref writer_of(const struct sequence *sequence)
 {
-	struct reader_group *group = handle->readers;
-	int64_t count = handle->reader_count;
-	handle->reader_count = 0;
+	return (struct task_ref){ load_relaxed(&sequence->writer), sequence->writer_serial };
+}
+
+static int follow_writer(struct submitter *self, struct sequence *sequence, struct task *task)
+{
+	if (follow(self, writer_of(sequence), task))
+		return 1;
+	store_relaxed(&sequence->writer, NULL);
+	return 0;
+}
+
+static int follow_readers(struct sequence *sequence, struct task *task)
+{
+	struct reader_group *group = sequence->readers;
+	int64_t count = sequence->reader_count;
+	sequence->reader_count = 0;
 	store_release(&group->writer, task);
 	if (atomic_fetch_add(&group->remaining, count) + count == 0) {
 		store_relaxed(&group->writer, NULL);
 		return 0;
 	}
-	handle->readers = NULL;
+	sequence->readers = NULL;
 	return 1;
 }
 
-static void join_readers(struct submitter *self, struct use *use)
+static inline int add_reader(struct submitter *self, struct sequence *sequence, struct task *task,
+			     struct use *use)
 {
-	rill_data *handle = use->handle;
-	if (!handle->readers) {
-		handle->readers = take_link(self);
-		atomic_init(&handle->readers->remaining, 0);
-		atomic_init(&handle->readers->writer, NULL);
+	int edges = follow_writer(self, sequence, task);
+	if (!sequence->readers) {
+		sequence->readers = take_link(self);
+		atomic_init(&sequence->readers->remaining, 0);
+		atomic_init(&sequence->readers->writer, NULL);
 	}
-	handle->reader_count++;
-	store_release(&use->readers, handle->readers);
+	sequence->reader_count++;
+	store_release(&use->readers, sequence->readers);
+	return edges;
 }
 
-bool order_link(struct submitter *self, struct task *task)
+static inline int add_writer(struct submitter *self, struct sequence *sequence, struct task *task)
+{
+	int edges =
+		sequence->reader_count ? follow_readers(sequence, task) : follow_writer(self, sequence, task);
+	store_relaxed(&sequence->writer, task);
+	sequence->writer_serial = task->job.order;
+	return edges;
+}
+
+static int add_unusual(struct submitter *self, struct task *task, struct use *use)
+{
+	struct sequence *order = &use->handle->order, *loose = &use->handle->features->loose;
+	if (use->access & ACCESS_SEALING)
+		return add_writer(self, order, task) + add_writer(self, loose, task);
+	return add_reader(self, use->access & ACCESS_UNORDERED ? loose : order, task, use);
+}
+
+static inline int32_t add_uses(struct submitter *self, struct task *task)
 {
 	store_release(&task->state, task->job.order << TASK_SERIAL_SHIFT);
 	int32_t edges = 0;
 	for_each_use (use, task) {
-		rill_data *handle = use->handle;
 		if (use->access == RILL_R) {
-			edges += follow_writer(self, handle, task);
-			join_readers(self, use);
+			edges += add_reader(self, &use->handle->order, task, use);
+		} else if (unlikely(use->access > RILL_RW)) {
+			edges += add_unusual(self, task, use);
 		} else if (use->access) {
-			edges += handle->reader_count ? follow_readers(handle, task)
-						      : follow_writer(self, handle, task);
-			store_relaxed(&handle->writer, task);
-			handle->writer_serial = task->job.order;
-			handle->has_value |= touches_value(task);
+			edges += add_writer(self, &use->handle->order, task);
+			use->handle->has_value |= task_touches_value(task);
 		}
 	}
+	return edges;
+}
+
+static inline bool may_start(struct task *task)
+{
+	return likely(!(task->traits & TRAIT_TURNS)) || tokens_take(task);
+}
+
+static inline bool count_edges(struct task *task, int32_t edges)
+{
+	return (!edges || atomic_fetch_add(&task->pending, edges) + edges == 0) && may_start(task);
+}
+
+bool order_link(struct submitter *self, struct task *task, int32_t edges)
+{
+	edges += add_uses(self, task);
 	if (unlikely(task->kind == TASK_UNREGISTER))
 		handle_doom(task->uses[0].handle);
 	order_unlock(task);
-	return !edges || atomic_fetch_add(&task->pending, edges) + edges == 0;
+	return count_edges(task, edges);
+}
+
+bool order_link_private(struct submitter *self, struct task *task)
+{
+	return count_edges(task, add_uses(self, task));
+}
+
+bool order_wait_again(struct submitter *self, struct task *task, struct sequence *sequence)
+{
+	return count_edges(task, follow_writer(self, sequence, task));
+}
+
+int order_add(struct task *task, const struct task_ref *earlier, size_t count, struct task_list *ready)
+{
+	if (!task)
+		return -ENOMEM;
+	struct submitter *self = this_submitter;
+	int status = order_reserve(self, count + task->use_count);
+	if (status || (status = order_lock(self, task))) {
+		task_free(task);
+		return status;
+	}
+	int32_t edges = 0;
+	for (size_t i = 0; i < count; i++)
+		edges += follow(self, earlier[i], task);
+	progress_count_submitted();
+	if (order_link(self, task, edges))
+		task_list_append(ready, task);
+	return 0;
+}
+
+bool sequence_is_free(const struct sequence *sequence, bool writes)
+{
+	return task_ref_is_released(writer_of(sequence)) &&
+	       (!writes || !sequence->reader_count ||
+		atomic_load(&sequence->readers->remaining) == -sequence->reader_count);
+}
+
+void sequence_destroy(struct sequence *sequence)
+{
+	if (sequence->readers)
+		pool_give(sequence->readers, LINK_SIZE);
 }
 
 /* ---- Releasing ---- */
@@ -245,12 +324,21 @@ static inline void satisfy(struct task *successor, void *ready)
 	if (atomic_fetch_sub(&successor->pending, 1) != 1)
 		return;
 	prefetch_to_read(&successor->arg);
-	task_list_append(ready, successor);
+	if (may_start(successor))
+		task_list_append(ready, successor);
 }
 
+void order_satisfy(struct task *task, struct task_list *ready)
+{
+	satisfy(task, ready);
+}
+
+/* Tokens belong to handles, so they go first: any successor may be an unregistration. */
 void order_release(struct task *task, struct task_list *ready)
 {
 	change_state(task, task->job.order << TASK_SERIAL_SHIFT, TASK_CLOSED);
+	if (unlikely(task->traits & TRAIT_TURNS))
+		tokens_give_back(task, ready);
 	for_each_direct_successor(task, satisfy, ready, true);
 	for_each_use (use, task) {
 		struct reader_group *group = load_relaxed(&use->readers);
@@ -277,6 +365,9 @@ void order_unpin(struct task *task)
 void order_visit_successors(struct task *task, void (*visit)(struct task *successor, void *arg), void *arg)
 {
 	for_each_direct_successor(task, visit, arg, false);
+	if (task->extras && task->extras->done)
+		event_visit_followers(task->extras->done, visit, arg);
+	tokens_visit_waiters(task, visit, arg);
 	for_each_use (use, task) {
 		struct reader_group *group = load_acquire(&use->readers);
 		struct task *writer = group ? load_acquire(&group->writer) : NULL;

@@ -16,12 +16,29 @@ enum { LINK_SIZE = CACHE_LINE };
 int order_lock(struct submitter *self, struct task *task);
 void order_unlock(const struct task *task);
 
-/* Between the two. Refuses a read of data that will have no value, and a handle that is no longer live. */
-int order_check_values(const struct task *task);
+/* Puts the task after those it conflicts with, and unlocks. `edges` have been added already. Returns whether
+ * it is ready; if not, it belongs to its predecessors from now on. */
+bool order_link(struct submitter *self, struct task *task, int32_t edges);
 
-/* Puts the task after those it conflicts with, and unlocks. Returns whether it is ready; if not, it
- * belongs to its predecessors from now on. */
-bool order_link(struct submitter *self, struct task *task);
+/* All of that for a task of rill's own, which also follows the `earlier` ones. It takes NULL for a lack of
+ * memory, and frees the task after an error. */
+int order_add(struct task *task, const struct task_ref *earlier, size_t count, struct task_list *ready);
+
+/* Sets aside what `edges` calls of the next two may need for each use. */
+int order_reserve(struct submitter *self, size_t edges);
+
+/* Like order_link(), for handles that no other thread can name. */
+bool order_link_private(struct submitter *self, struct task *task);
+
+/* Has a ready task follow the sequence's writer as well. Returns whether it is still ready. */
+bool order_wait_again(struct submitter *self, struct task *task, struct sequence *sequence);
+
+/* Ends one of the task's edges, and appends it if it is now ready. */
+void order_satisfy(struct task *task, struct task_list *ready);
+
+/* Whether the writer has been released, and with `writes` the readers too. */
+bool sequence_is_free(const struct sequence *sequence, bool writes);
+void sequence_destroy(struct sequence *sequence);
 
 /* Lets the task's successors go, and appends those that are now ready. Afterwards its handles may be gone. */
 void order_release(struct task *task, struct task_list *ready);

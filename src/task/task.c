@@ -1,5 +1,6 @@
 #include "task/task.h"
 
+#include "base/text.h"
 #include "task/handle.h"
 #include "task/submitter.h"
 #include <stdlib.h>
@@ -22,7 +23,9 @@ static void prefetch_next(const struct pool *tasks)
 struct task *task_create(struct submitter *self, enum task_kind kind, struct task_size size)
 {
 	size_t uses_size = size.uses * sizeof(struct use);
-	size_t extras_size = size.extras ? sizeof(struct task_extras) + size.name : 0;
+	size_t extras_size =
+		size.extras ? sizeof(struct task_extras) + size.after * sizeof(struct dependency) + size.name
+			    : 0;
 	size_t needed = uses_size + extras_size + (size.arg ? size.arg + ARG_ALIGNMENT - 1 : 0);
 	char *spill = unlikely(needed > TASK_ROOM) ? malloc(needed) : NULL;
 	struct task *task = spill || needed <= TASK_ROOM ? pool_take(&self->tasks, TASK_CLOSED) : NULL;
@@ -40,14 +43,19 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 	task->codelet = NULL;
 	task->uses = (struct use *)(void *)room;
 	task->use_count = (uint32_t)size.uses;
+	task->traits = 0;
+	task->release = NULL;
 	task->worker = ANY_WORKER;
 	task->kind = (uint8_t)kind;
 	atomic_init(&task->stage, STAGE_NEW);
 	task->arg = size.arg ? align_arg(room + uses_size + extras_size) : NULL;
-	task->arg_size = size.arg;
+	task->arg_size = (uint32_t)size.arg;
 	task->extras = size.extras ? (struct task_extras *)(void *)(room + uses_size) : NULL;
 	if (size.extras)
-		*task->extras = (struct task_extras){ .name = size.name ? (char *)(task->extras + 1) : NULL };
+		*task->extras =
+			(struct task_extras){ .name = size.name ? (char *)(task->extras->after + size.after)
+								: NULL,
+					      .after_count = size.after };
 	return task;
 }
 
@@ -84,9 +92,29 @@ size_t task_footprint(const struct task *task, int node)
 	size_t bytes = 0;
 	for_each_use (use, task) {
 		const struct data *data = &use->handle->data;
-		if (use->access && !data_is_home(data, node) &&
+		if (use->access && (use->access & ACCESS_PRIVATE || !data_is_home(data, node)) &&
 		    __builtin_add_overflow(bytes, block_footprint(data->layout.bytes), &bytes))
 			return SIZE_MAX;
 	}
 	return bytes;
+}
+
+int task_check_fit(struct task *task)
+{
+	uint64_t devices = task->job.nodes & ~node_bit(RILL_HOST);
+	if (!devices || task_footprint(task, -1) <= least_device_capacity)
+		return 0;
+	int node, roomiest = first_node(devices);
+	for_each_node (node, devices) {
+		if (task_footprint(task, node) > nodes[node].arena.plan.capacity)
+			task->job.nodes &= ~node_bit(node);
+		if (nodes[node].arena.plan.capacity > nodes[roomiest].arena.plan.capacity)
+			roomiest = node;
+	}
+	if (task->job.nodes)
+		return 0;
+	size_t needed = task_footprint(task, roomiest), capacity = nodes[roomiest].arena.plan.capacity;
+	return rill_fail(-ENOMEM, "its data takes %s (%zu bytes), and rill may use %s (%zu bytes) of %s",
+			 size_text(needed).text, needed, size_text(capacity).text, capacity,
+			 nodes[roomiest].name);
 }

@@ -14,21 +14,62 @@ enum task_kind {
 	TASK_ACQUIRE, /* its argument is a struct hold */
 	TASK_WAIT,
 	TASK_UNREGISTER,
+	TASK_PREFETCH, /* its argument is a struct errand */
+	TASK_COOL,
+	TASK_INVALIDATE,
+	TASK_JOIN,      /* stands between two groups: see group.h */
+	TASK_MERGE,     /* becomes a codelet's: see reduction.h */
+	TASK_SWITCH,    /* see claim.h */
 	TASK_ABANDONED, /* its thread no longer waits for it: it only passes the order on */
 };
 
 enum task_stage {
 	STAGE_NEW,
+	STAGE_AWAITING_TURN,
 	STAGE_FETCHING, /* the copies to the host have been issued */
 	STAGE_STAGED,   /* its data is ready on the host */
 	STAGE_LAUNCHED, /* enqueued on a device */
 	STAGE_HELD,     /* an acquire that the program has yet to release */
 };
 
+/* What takes a task off the common path. */
+enum task_trait {
+	TRAIT_AFTER = 1,     /* it comes after events */
+	TRAIT_TURNS = 2,     /* it needs tokens */
+	TRAIT_PRIVATE = 4,   /* it uses private copies, which replace the handles just before the call */
+	TRAIT_CONSUMES = 8,  /* its second handle ends with it */
+	TRAIT_COPIES = 16,   /* it runs where its second handle's value is */
+	TRAIT_NO_VALUE = 32, /* an acquire that only takes a place in the order */
+};
+
+/* The bits of a rill_access beyond RILL_RW. */
+#define ACCESS_COMMUTING ((rill_access)(RILL_COMMUTE & ~RILL_RW))
+#define ACCESS_UNORDERED ((rill_access)(RILL_UNORDERED_RW & ~RILL_RW))
+#define ACCESS_TAKES_TURNS (ACCESS_COMMUTING | ACCESS_UNORDERED)
+#define ACCESS_PRIVATE ((rill_access)(RILL_REDUCE | RILL_SCRATCH))
+#define ACCESS_SEALING ((rill_access)64) /* a write in both of the handle's sequences */
+
 struct use {
 	rill_data *handle;
 	_Atomic(struct reader_group *) readers; /* the group that it joined, if it only reads */
 	rill_access access; /* all of the task's uses of the handle, on the first; 0 on the others */
+};
+
+/* What the use does to the handle's own data. */
+static inline rill_access use_access(const struct use *use)
+{
+	return use->access & RILL_RW;
+}
+
+struct errand {
+	int node;
+	rill_access access;
+};
+
+struct dependency {
+	rill_event *event;
+	struct task *task;
+	struct dependency *next; /* among the event's followers */
 };
 
 /* What few tasks have. */
@@ -37,9 +78,11 @@ struct task_extras {
 	rill_callback callback;
 	void *callback_arg;
 	rill_event *done;
+	size_t after_count;
+	struct dependency after[];
 };
 
-enum { TASK_SIZE = 384, INLINE_SUCCESSORS = 5, TASK_ROOM = 192, ANY_WORKER = -1 };
+enum { TASK_SIZE = 384, INLINE_SUCCESSORS = 5, TASK_ROOM = 184, ANY_WORKER = -1 };
 
 /* The bits of `state` below the serial number. */
 enum { TASK_LOCKED = 1, TASK_CLOSED = 2, TASK_SERIAL_SHIFT = 2 };
@@ -59,14 +102,16 @@ struct task {
 	rill_job job;
 	const rill_codelet *codelet;
 	struct use *uses;
-	uint32_t use_count;
+	uint32_t traits;
 	int16_t worker;
 	uint8_t kind;
 	_Atomic uint8_t stage;
 
 	void *arg;
-	size_t arg_size;
+	uint32_t arg_size, use_count;
 	struct task_extras *extras;
+	void (*release)(int status,
+			void *arg);       /* the codelet may be gone once the data has been waited for */
 	_Alignas(8) char room[TASK_ROOM]; /* the uses, the extras and the argument, if they fit */
 
 	/* Set only on the way through a device. */
@@ -77,6 +122,23 @@ struct task {
 };
 
 _Static_assert(sizeof(struct task) == TASK_SIZE, "a task fills its slot");
+
+/* A task that may have been released since, and its slot reused. All zeros is none. */
+struct task_ref {
+	struct task *task;
+	uint64_t serial;
+};
+
+static inline struct task_ref task_ref_of(struct task *task)
+{
+	return (struct task_ref){ task, task->job.order };
+}
+
+static inline bool task_ref_is_released(struct task_ref ref)
+{
+	return !ref.task ||
+	       (load_acquire(&ref.task->state) & ~(uint64_t)TASK_LOCKED) != ref.serial << TASK_SERIAL_SHIFT;
+}
 
 /* Ready tasks in order, linked through their jobs. */
 struct task_list {
@@ -106,6 +168,16 @@ static inline struct task *task_list_take(struct task_list *list)
 #define for_each_use(use, task)                                                                              \
 	for (struct use *use = (task)->uses; use < (task)->uses + (task)->use_count; use++)
 
+#define for_each_dependency(item, task)                                                                      \
+	for (struct dependency *item = (task)->extras->after;                                                \
+	     item < (task)->extras->after + (task)->extras->after_count; item++)
+
+/* Whether its reads need a value, and its writes give one. */
+static inline bool task_touches_value(const struct task *task)
+{
+	return task->kind == TASK_CODELET || (task->kind == TASK_ACQUIRE && !(task->traits & TRAIT_NO_VALUE));
+}
+
 static inline rill_function codelet_function(const rill_codelet *codelet, rill_kind kind)
 {
 	return kind == RILL_CPU ? codelet->cpu : codelet->cuda;
@@ -116,7 +188,7 @@ struct submitter;
 struct task_size {
 	size_t uses, arg;
 	bool extras;
-	size_t name; /* with its terminator; needs `extras` */
+	size_t after, name; /* these need `extras`; the name counts its terminator */
 };
 
 /* The caller fills the uses, the argument and the extras, whose name points at room for the text. NULL,
@@ -133,5 +205,8 @@ size_t task_bytes(const struct task *task);
 
 /* How much of a device's arena the task needs. */
 size_t task_footprint(const struct task *task, int node);
+
+/* Strikes off the devices that the task's data can never fit, and fails if no node is left. */
+int task_check_fit(struct task *task);
 
 #endif

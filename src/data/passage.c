@@ -1,0 +1,68 @@
+#include "data/passage.h"
+
+#include "base/error.h"
+#include "device/bounce.h"
+#include "device/node.h"
+
+static struct copy whole_of(const rill_transfer *ends, void *to, const void *from)
+{
+	enum direction direction = ends->from_node == RILL_HOST ? DIRECTION_IN
+				   : ends->to_node == RILL_HOST ? DIRECTION_OUT
+								: DIRECTION_PEER;
+	return (struct copy){ .direction = direction,
+			      .to_ordinal = nodes[ends->to_node].device.ordinal,
+			      .from_ordinal = nodes[ends->from_node].device.ordinal,
+			      .to = to,
+			      .from = from };
+}
+
+static int copy_piece(void *arg, const struct copy *piece)
+{
+	const struct passage *passage = arg;
+	if (!passage->stream) {
+		copy_on_host(piece);
+		return 0;
+	}
+	if (passage->pageable)
+		return bounce_copy(passage->stream, piece);
+	return passage->stream->node->driver->copy(passage->stream->handle, piece);
+}
+
+static bool is_pinned(const struct node *device, const struct copy *piece)
+{
+	bool inward = piece->direction == DIRECTION_IN;
+	size_t span = (piece->rows - 1) * (inward ? piece->from_pitch : piece->to_pitch) + piece->width;
+	return node_finds_pinned(device, inward ? piece->from : piece->to, span);
+}
+
+int rill_transfer_rows(const rill_transfer *transfer, void *to, const void *from, size_t width, size_t rows,
+		       size_t to_pitch, size_t from_pitch)
+{
+	if (!width || !rows)
+		return 0;
+	if (!transfer || !to || !from)
+		return rill_fail(-EINVAL, "%s(): a pointer is NULL", __func__);
+	if (rows > 1 && (to_pitch < width || from_pitch < width))
+		return rill_fail(-EINVAL, "%s(): a pitch is less than the width, %zu", __func__, width);
+	struct passage passage = *container_of(transfer, struct passage, ends);
+	struct copy piece = whole_of(transfer, to, from);
+	bool packed = rows == 1 || (to_pitch == width && from_pitch == width);
+	piece.width = packed ? width * rows : width;
+	piece.rows = packed ? 1 : rows;
+	piece.to_pitch = packed ? piece.width : to_pitch;
+	piece.from_pitch = packed ? piece.width : from_pitch;
+	/* A custom home may be several arrays, each of its own kind. */
+	passage.pageable = passage.pageable && !is_pinned(passage.stream->node, &piece);
+	return copy_piece(&passage, &piece);
+}
+
+int passage_copy(struct passage *passage, const struct layout *layout)
+{
+	rill_transfer *ends = &passage->ends;
+	if (!layout->custom)
+		return layout_copy(layout, passage->to_stride, passage->from_stride,
+				   whole_of(ends, ends->to, ends->from), copy_piece, passage);
+	ends->stream = passage->stream ? passage->stream->handle : NULL;
+	unsigned messages = error_count();
+	return layout_blame(layout, layout->custom->copy(ends), messages);
+}

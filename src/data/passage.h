@@ -1,0 +1,18 @@
+/* Copying the contents of one replica to another, whatever the layout and wherever the two are. */
+#ifndef RILL_DATA_PASSAGE_H
+#define RILL_DATA_PASSAGE_H
+
+#include "data/layout.h"
+#include "device/stream.h"
+
+struct passage {
+	rill_transfer ends;    /* first, since a custom layout hands it back */
+	struct stream *stream; /* the caller's own; NULL within the host */
+	const size_t *to_stride, *from_stride;
+	bool pageable; /* the host's end may be */
+};
+
+/* Enqueues the copy. The caller has ordered the stream, and fences it afterwards. */
+int passage_copy(struct passage *passage, const struct layout *layout);
+
+#endif

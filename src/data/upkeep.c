@@ -1,0 +1,115 @@
+#include "data/upkeep.h"
+
+#include "data/coherency.h"
+#include "data/eviction.h"
+#include "data/transfer.h"
+
+int data_bring_home(struct data *data, int *needed)
+{
+	if (!copies_of(data))
+		return 0;
+	bool blank = !data_lock(data)->lost_with && !load_relaxed(&data->valid);
+	data_unlock(data);
+	return blank ? 0 : data_fetch(data, data->home_node, needed);
+}
+
+struct fence data_home_pending(struct data *data)
+{
+	if (!copies_of(data))
+		return (struct fence){ 0 };
+	struct fence filled = data_lock(data)->replicas[data->home_node].filled;
+	data_unlock(data);
+	return fence_passed(filled) ? (struct fence){ 0 } : filled;
+}
+
+int data_check_home(struct data *data)
+{
+	if (!copies_of(data))
+		return 0;
+	const struct copies *copies = data_lock(data);
+	bool sound = data_sound_replicas(data) & node_bit(data->home_node);
+	int status = !sound && copies->lost_with ? data_missing_value(data) : 0;
+	data_unlock(data);
+	return status;
+}
+
+static void set_valid(struct data *data, uint64_t valid)
+{
+	struct copies *copies = copies_of(data);
+	if (copies) {
+		data_lock(data);
+		copies->lost_with = NULL;
+		copies->written_behind = false;
+		copies->replicas[data->home_node].filled = (struct fence){ 0 };
+	}
+	store_relaxed(&data->valid, valid);
+	store_release(&data->attention, valid != node_bit(RILL_HOST) || data->failure);
+	if (copies)
+		data_unlock(data);
+}
+
+void data_trust_home(struct data *data)
+{
+	set_valid(data, node_bit(data->home_node));
+}
+
+void data_discard(struct data *data)
+{
+	data_clear_failure(data);
+	if (data->layout.bytes)
+		set_valid(data, 0);
+}
+
+void data_cool(struct data *data, int *needed)
+{
+	if (!copies_of(data))
+		return;
+	data_lock(data);
+	uint64_t valid = data_sound_replicas(data);
+	for (int node = 1; node < node_count; node++)
+		replica_cool(data, node);
+	if (valid && !(valid & node_bit(RILL_HOST)) && data_is_home(data, RILL_HOST)) {
+		int own = this_port ? this_port->node->index : RILL_HOST;
+		if (!(valid & node_bit(own)))
+			*needed = first_node(valid);
+		else if (host_replica_is_pinned(data))
+			transfer(data, RILL_HOST, own);
+	}
+	data_unlock(data);
+}
+
+int data_reserve_on_host(struct data *data)
+{
+	if (!data_lock(data))
+		return -ENOMEM;
+	int status = replica_allocate(data, RILL_HOST);
+	data_unlock(data);
+	return status;
+}
+
+int data_lend_home(struct data *data, char **home)
+{
+	*home = data->home;
+	if (data->home || !data->layout.bytes)
+		return 0;
+	int status = data_reserve_on_host(data);
+	if (status)
+		return status;
+	struct replica *replica = &data_lock(data)->replicas[RILL_HOST];
+	/* The parts know nothing of the block's earlier tenants. */
+	fence_set_block(&replica->block->fences);
+	*home = replica->ptr;
+	data_unlock(data);
+	return 0;
+}
+
+rill_replica_info data_describe_replica(struct data *data, int node)
+{
+	bool at_home = data_is_home(data, node);
+	void *ptr = at_home ? data->home : NULL;
+	if (copies_of(data)) {
+		ptr = data_lock(data)->replicas[node].ptr;
+		data_unlock(data);
+	}
+	return (rill_replica_info){ layout_view(&data->layout, ptr, at_home), data_is_valid_on(data, node) };
+}

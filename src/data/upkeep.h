@@ -1,0 +1,35 @@
+/* What is done to data between its accesses. The caller has a place in the order, as for an access. */
+#ifndef RILL_DATA_UPKEEP_H
+#define RILL_DATA_UPKEEP_H
+
+#include "data/data.h"
+
+/* Like data_fetch() to the home, or to the host for a temporary. Data with no value is left alone. */
+int data_bring_home(struct data *data, int *needed);
+
+/* After that: the fence of the home's filling, if it has not passed. */
+struct fence data_home_pending(struct data *data);
+
+/* And then: whether a failed device has kept the value from its home. */
+int data_check_home(struct data *data);
+
+/* For a writer, with nothing pending. From now on the value is whatever the home holds. */
+void data_trust_home(struct data *data);
+
+/* For a writer. Forgets the value and any failure, and keeps the memory. */
+void data_discard(struct data *data);
+
+/* Offers the devices' replicas for eviction, and starts the value on its way home. May set `*needed`, as
+ * data_fetch() does. */
+void data_cool(struct data *data, int *needed);
+
+/* Any time. Gives a temporary its host replica's memory. */
+int data_reserve_on_host(struct data *data);
+
+/* Any time. The memory that parts of the data share: its home, or a temporary's host replica. */
+int data_lend_home(struct data *data, char **home);
+
+/* Any time. */
+rill_replica_info data_describe_replica(struct data *data, int node);
+
+#endif

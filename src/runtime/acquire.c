@@ -1,0 +1,76 @@
+/* The entry points by which the program itself gets at data. */
+#include "data/coherency.h"
+#include "exec/control.h"
+#include "exec/dispatch.h"
+#include "runtime/request.h"
+#include "runtime/runtime.h"
+#include "task/admission.h"
+#include "task/hold.h"
+
+static int acquire(struct request request)
+{
+	request.kind = TASK_ACQUIRE;
+	if (request.callback)
+		return request_later(&request);
+	struct task *task = NULL;
+	int status = request_and_wait(&request, &task);
+	if (status || !task)
+		return status;
+	hold_begin(task->arg, this_submitter);
+	if (request.callback_arg)
+		*(rill_view *)request.callback_arg = control_held_view(task);
+	return 0;
+}
+
+int rill_acquire(rill_data *data, rill_access access, rill_view *view)
+{
+	return acquire((struct request){
+		.function = __func__, .data = data, .access = access, .callback_arg = view });
+}
+
+int rill_acquire_async(rill_data *data, rill_access access, rill_acquire_callback callback, void *arg)
+{
+	if (!callback)
+		return null_argument(__func__, "callback");
+	return acquire((struct request){ __func__, TASK_ACQUIRE, data, access, RILL_HOST, callback, arg });
+}
+
+int rill_acquire_on(rill_data *data, int node, rill_access access, rill_acquire_callback callback, void *arg)
+{
+	return acquire((struct request){ __func__, TASK_ACQUIRE, data, access, node, callback, arg });
+}
+
+int rill_is_ready(rill_data *data, rill_access access)
+{
+	int status = enter_with(data);
+	if (!status && (access < RILL_R || access > RILL_RW))
+		status = rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW",
+				   (int)access);
+	if (status)
+		return in_function(status, __func__);
+	admission_lock();
+	bool is_free = admission_is_free(data, access);
+	admission_unlock();
+	return is_free;
+}
+
+int rill_release(rill_data *data)
+{
+	struct task *task = NULL;
+	int status = submitter_enter();
+	if (status || (status = hold_end(data, &task)))
+		return in_function(status, __func__);
+	int node = ((const struct hold *)task->arg)->node;
+	if (node > RILL_HOST)
+		data_unpin(&data->data, node);
+	struct task_list ready = { 0 };
+	control_pass_on(task, &ready);
+	dispatch(&ready);
+	return 0;
+}
+
+int rill_hand_off(rill_data *data)
+{
+	int status = submitter_enter();
+	return in_function(status ? status : hold_hand_off(data), __func__);
+}

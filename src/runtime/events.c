@@ -1,0 +1,64 @@
+/* The entry points for events. */
+#include "exec/dispatch.h"
+#include "runtime/request.h"
+#include "runtime/runtime.h"
+#include "runtime/wait.h"
+#include "task/event.h"
+
+int rill_event_create(rill_event **event)
+{
+	int status = require_running();
+	if (status || !event)
+		return status ? status : null_argument(__func__, "event");
+	return event_create(event);
+}
+
+int rill_event_wait(rill_event *event)
+{
+	if (!event)
+		return null_argument(__func__, "event");
+	/* An event that has fired outlives rill_shutdown(). */
+	int status = gate_is_open(&event->fired) && !this_worker ? 0 : enter_blocking(__func__);
+	if (!status)
+		status = wait_for_event(__func__, event);
+	return status ? status : failure_report(event->failure);
+}
+
+int rill_event_has_fired(const rill_event *event)
+{
+	return event && gate_is_open(&event->fired);
+}
+
+/* The event has been taken. A failure is described by this thread's message. */
+static void fire_now(rill_event *event, int status)
+{
+	struct failure *failure = status ? failure_capture(status) : NULL;
+	struct task_list ready = { 0 };
+	event_release(event, failure, (struct fence){ 0 }, &ready);
+	event_fire(event, failure);
+	failure_drop(failure);
+	dispatch(&ready);
+}
+
+int rill_event_trigger(rill_event *event, int status)
+{
+	int refusal = submitter_enter();
+	if (refusal || !event)
+		return refusal ? refusal : null_argument(__func__, "event");
+	if ((refusal = event_take(event)))
+		return in_function(refusal, __func__);
+	fire_now(event, status ? rill_fail(status, "an event was triggered with the status %d", status) : 0);
+	return 0;
+}
+
+void rill_event_destroy(rill_event *event)
+{
+	if (!event)
+		return;
+	/* Nothing could fire it any more, and tasks hold the other references. */
+	if (!atomic_load(&event->taken) && atomic_load(&event->references) > 1 && submitter_running() &&
+	    !submitter_enter() && !event_take(event))
+		fire_now(event, rill_fail(-EINVAL,
+					  "a task comes after an event that was destroyed before it fired"));
+	event_drop(event);
+}

@@ -1,0 +1,97 @@
+#include "runtime/request.h"
+
+#include "runtime/diagnosis.h"
+#include "runtime/runtime.h"
+#include "runtime/throttle.h"
+#include "runtime/wait.h"
+#include "task/event.h"
+#include "task/hold.h"
+
+int enter_with(const rill_data *data)
+{
+	int status = submitter_enter();
+	return status || handle_is_live(data) ? status : handle_refuse(data);
+}
+
+static int check_request(const struct request *request)
+{
+	int status = enter_with(request->data);
+	if (status)
+		return status;
+	bool acquires = request->kind == TASK_ACQUIRE;
+	rill_access access = acquires ? request->access & ~ACCESS_UNORDERED : request->access;
+	if (access < RILL_R || access > RILL_RW)
+		return rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW",
+				 (int)request->access);
+	return acquires && request->node == RILL_NO_NODE ? 0 : node_check_index(request->node);
+}
+
+static void fill_arg(struct task *task, const struct request *request)
+{
+	if (request->kind == TASK_PREFETCH) {
+		*(struct errand *)task->arg = (struct errand){ request->node, request->access };
+		task->uses[0].access = RILL_R;
+	} else if (request->kind == TASK_ACQUIRE) {
+		*(struct hold *)task->arg = (struct hold){ .task = task,
+							   .node = request->node,
+							   .callback = request->callback,
+							   .callback_arg = request->callback_arg };
+		if (request->node == RILL_NO_NODE)
+			task->traits = TRAIT_NO_VALUE;
+		else
+			task->job.nodes = node_bit(request->node);
+	}
+}
+
+/* `*submitted` may be gone at once, unless it is blocked or holds its data. */
+static int submit_request(const struct request *request, rill_event *done, struct task **submitted)
+{
+	size_t arg_size = request->kind == TASK_ACQUIRE    ? sizeof(struct hold)
+			  : request->kind == TASK_PREFETCH ? sizeof(struct errand)
+							   : 0;
+	struct task *task = task_create(this_submitter, request->kind,
+					(struct task_size){ .uses = 1, .arg = arg_size, .extras = done });
+	if (!task)
+		return -ENOMEM;
+	task->uses[0] = (struct use){ .handle = request->data, .access = request->access };
+	if (done)
+		task->extras->done = done;
+	fill_arg(task, request);
+	*submitted = task;
+	int status = submit_in_order(task);
+	if (status)
+		task_free(task);
+	return status;
+}
+
+int request_later(const struct request *request)
+{
+	struct task *task;
+	int status = check_request(request);
+	if (!status) {
+		throttle();
+		status = submit_request(request, NULL, &task);
+	}
+	return in_function(status, request->function);
+}
+
+int request_and_wait(const struct request *request, struct task **task)
+{
+	rill_event *done = NULL;
+	int status = enter_blocking(request->function);
+	if (status)
+		return status;
+	if ((status = check_request(request)) || (status = event_create(&done)))
+		return in_function(status, request->function);
+	event_take(done);
+	if ((status = in_function(submit_request(request, done, task), request->function))) {
+		event_put_back(done);
+	} else if ((status = wait_for_event(request->function, done))) {
+		if (request->kind != TASK_UNREGISTER || handle_reprieve(request->data))
+			abandon(*task);
+	} else {
+		status = failure_report(done->failure);
+	}
+	event_drop(done);
+	return status;
+}

@@ -1,0 +1,250 @@
+#include "task/admission.h"
+
+#include "task/claim.h"
+#include "task/event.h"
+#include "task/group.h"
+#include "task/order.h"
+#include "task/progress.h"
+#include "task/reduction.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t visits;
+
+void admission_lock(void)
+{
+	lock_after_flush(&lock);
+}
+
+void admission_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+/* The task's handles are locked. */
+static inline void link(struct task *task, struct task_list *ready)
+{
+	int32_t edges = unlikely(task->traits & TRAIT_AFTER) ? events_follow(task) : 0;
+	progress_count_submitted();
+	if (order_link(this_submitter, task, edges))
+		task_list_append(ready, task);
+}
+
+/* ---- Checking ---- */
+
+static bool is_plain(const struct task *task)
+{
+	for_each_use (use, task) {
+		const rill_data *handle = use->handle;
+		if (unlikely(!handle_is_live(handle) || handle->intricate || use->access > RILL_RW))
+			return false;
+		if (unlikely(!handle->has_value) && use->access & RILL_R && task_touches_value(task))
+			return false;
+	}
+	return task->kind != TASK_INVALIDATE;
+}
+
+static int check_live(const struct task *task)
+{
+	for_each_use (use, task)
+		if (!handle_is_live(use->handle))
+			return handle_refuse(use->handle);
+	return 0;
+}
+
+static bool has_value(const rill_data *handle)
+{
+	return member_of(handle) ? member_has_value(member_of(handle)) : handle->has_value;
+}
+
+static bool needs_value(const struct task *task, const struct use *use)
+{
+	return use->access & (RILL_R | RILL_REDUCE) && task_touches_value(task) && !has_value(use->handle);
+}
+
+static bool has_initialiser(const rill_data *handle)
+{
+	return handle->features && handle->features->reducer;
+}
+
+static bool covers_unordered(const struct task *task)
+{
+	return task->kind == TASK_WAIT || task->kind == TASK_UNREGISTER;
+}
+
+/* What the access comes to on data that is opted out of inferred ordering. */
+static rill_access opted_out(const struct task *task, rill_access access)
+{
+	if (covers_unordered(task) || access & ACCESS_PRIVATE)
+		return access;
+	return ACCESS_UNORDERED | (task->kind == TASK_COOL ? RILL_R : access & RILL_RW);
+}
+
+/* The handle is locked. Afterwards its state changes only under the admission lock, if it needs preparing. */
+static int check_use(struct task *task, struct use *use)
+{
+	rill_data *handle = use->handle;
+	if (handle->features && handle->features->unordered)
+		use->access = opted_out(task, use->access);
+	if (use->access & ACCESS_PRIVATE && use->access != RILL_REDUCE && use->access != RILL_SCRATCH)
+		return rill_fail(-EINVAL, "it uses %s through a private copy, and in another way too",
+				 data_label(&handle->data).text);
+	bool lacks_value = needs_value(task, use);
+	if (use->access > RILL_RW || (lacks_value && has_initialiser(handle))) {
+		if (!features_of(handle))
+			return -ENOMEM;
+		handle->intricate = true;
+	}
+	task->traits |= (use->access & ACCESS_TAKES_TURNS ? TRAIT_TURNS : 0U) |
+			(use->access & ACCESS_PRIVATE ? TRAIT_PRIVATE : 0U);
+	if (use->access == RILL_REDUCE)
+		return reduction_check(task, handle);
+	if (lacks_value && has_initialiser(handle))
+		return reduction_check_init(handle);
+	if (lacks_value && !(use->access & ACCESS_UNORDERED))
+		return rill_fail(-ENODATA, "it reads %s, which nothing has written, or which was invalidated",
+				 data_label(&handle->data).text);
+	return 0;
+}
+
+static int check(struct task *task)
+{
+	int status = check_live(task);
+	for_each_use (use, task)
+		if (!status && use->access)
+			status = check_use(task, use);
+	return status ? status : task_check_fit(task);
+}
+
+/* ---- Preparing ---- */
+
+static enum standing standing_for(const struct task *task, const struct use *use)
+{
+	if (use->access == RILL_SCRATCH || task->kind == TASK_COOL)
+		return MEMBER_IDLE;
+	bool writes = use->access & (RILL_W | RILL_REDUCE);
+	return writes ? MEMBER_OWNER : MEMBER_SHARED;
+}
+
+static int claim_member(const struct task *task, const struct use *use, struct task_list *ready)
+{
+	struct member *member = member_of(use->handle);
+	if (task->kind == TASK_UNREGISTER)
+		return claim_for_unregistration(member, visits, ready);
+	if (standing_for(task, use) == MEMBER_IDLE)
+		return 0;
+	int status = claim(member, standing_for(task, use), visits, ready);
+	/* The initialiser writes. */
+	if (!status && needs_value(task, use) && has_initialiser(use->handle))
+		status = claim(member, MEMBER_OWNER, visits, ready);
+	return status;
+}
+
+static void note_write(rill_data *handle, bool gives_value)
+{
+	handle->has_value = gives_value || !handle->data.layout.bytes;
+	if (member_of(handle))
+		member_note_write(member_of(handle), gives_value);
+}
+
+static int enter_group(const struct task *task, const struct use *use, struct task_list *ready)
+{
+	rill_data *handle = use->handle;
+	if (needs_value(task, use) && has_initialiser(handle)) {
+		int status = group_initialise(handle, ready);
+		if (status)
+			return status;
+		note_write(handle, true);
+	}
+	return covers_unordered(task) ? group_enter_sealed(handle, use->access, ready)
+				      : group_enter(handle, use->access, ready);
+}
+
+/* All claims come first, since one member's claim may close another's group. */
+static int prepare(const struct task *task, struct task_list *ready)
+{
+	int status = 0;
+	visits++;
+	for_each_use (use, task)
+		if (!status && use->access && member_of(use->handle))
+			status = claim_member(task, use, ready);
+	for_each_use (use, task)
+		if (!status && use->access && use->handle->intricate)
+			status = enter_group(task, use, ready);
+	return status;
+}
+
+/* The handles are locked, and the task is about to be linked. */
+static void note_effects(const struct task *task)
+{
+	for_each_use (use, task) {
+		if (use->access == RILL_REDUCE)
+			use->handle->features->run_priority = task->job.priority;
+		if (use->access & (RILL_W | RILL_REDUCE) &&
+		    (task_touches_value(task) || task->kind == TASK_INVALIDATE))
+			note_write(use->handle, task->kind != TASK_INVALIDATE);
+	}
+	if (task->kind == TASK_UNREGISTER && member_of(task->uses[0].handle))
+		member_unregister(member_of(task->uses[0].handle));
+}
+
+static int admit_with_care(struct task *task, struct task_list *ready)
+{
+	int status = order_lock(this_submitter, task);
+	if (status)
+		return status;
+	status = check(task);
+	order_unlock(task);
+	if (status || (status = prepare(task, ready)) || (status = order_lock(this_submitter, task)))
+		return status;
+	if ((status = check_live(task))) {
+		order_unlock(task);
+		return status;
+	}
+	note_effects(task);
+	link(task, ready);
+	return 0;
+}
+
+int admit(struct task *task, struct task_list *ready)
+{
+	int status = order_lock(this_submitter, task);
+	if (unlikely(status))
+		return status;
+	if (likely(is_plain(task) && !(status = task_check_fit(task)))) {
+		link(task, ready);
+		return 0;
+	}
+	order_unlock(task);
+	if (status)
+		return status;
+	admission_lock();
+	status = admit_with_care(task, ready);
+	admission_unlock();
+	return status;
+}
+
+int admission_set_ordered(rill_data *handle, bool ordered, struct task_list *ready)
+{
+	if (ordered == !(handle->features && handle->features->unordered))
+		return 0;
+	if (!features_of(handle))
+		return -ENOMEM;
+	handle_make_intricate(handle, this_submitter->id);
+	int status = group_seal(handle, ready);
+	if (!status)
+		handle->features->unordered = !ordered;
+	return status;
+}
+
+bool admission_is_free(rill_data *handle, rill_access access)
+{
+	bool writes = access & RILL_W;
+	const struct features *features = handle->features;
+	handle_lock(handle, this_submitter->id);
+	bool is_free =
+		sequence_is_free(&handle->order, writes || (features && features->group != GROUP_OF_READS)) &&
+		(!features || sequence_is_free(&features->loose, true));
+	handle_unlock(handle);
+	return is_free && (!member_of(handle) ||
+			   claim_is_free(member_of(handle), writes ? MEMBER_OWNER : MEMBER_SHARED));
+}
