@@ -69,6 +69,9 @@ int starpu_data_acquire_cb_sequential_consistency(starpu_data_handle_t handle,
 int starpu_data_acquire_on_node_cb_sequential_consistency(starpu_data_handle_t handle, int node,
 							  enum starpu_data_access_mode mode,
 							  void (*callback)(void *), void *arg, int ordered);
+/* -EAGAIN if the data is in use. */
+int starpu_data_acquire_try(starpu_data_handle_t handle, enum starpu_data_access_mode mode);
+int starpu_data_acquire_on_node_try(starpu_data_handle_t handle, int node, enum starpu_data_access_mode mode);
 void starpu_data_release(starpu_data_handle_t handle);
 void starpu_data_release_on_node(starpu_data_handle_t handle, int node);
 

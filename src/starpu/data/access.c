@@ -140,6 +140,26 @@ int starpu_data_acquire_on_node(starpu_data_handle_t handle, int node, enum star
 	return acquire((struct request){ handle, node, mode, true, NULL, NULL }, __func__);
 }
 
+static int try_to_acquire(struct request request, const char *function)
+{
+	rill_use use = { 0 };
+	int status = prepare(&request, &use);
+	int ready = status ? status : rill_is_ready(use.data, use.access);
+	if (ready < 0)
+		return layer_report(ready, function);
+	return ready ? acquire(request, function) : rill_fail(-EAGAIN, "%s: the data is in use", function);
+}
+
+int starpu_data_acquire_try(starpu_data_handle_t handle, enum starpu_data_access_mode mode)
+{
+	return try_to_acquire((struct request){ handle, RILL_HOST, mode, true, NULL, NULL }, __func__);
+}
+
+int starpu_data_acquire_on_node_try(starpu_data_handle_t handle, int node, enum starpu_data_access_mode mode)
+{
+	return try_to_acquire((struct request){ handle, node, mode, true, NULL, NULL }, __func__);
+}
+
 /* The callback cannot be told of a failure, and the program may be waiting for it. So it is called all the
  * same, and its release is made harmless. */
 static void on_acquired(int status, const rill_view *view, void *arg)

@@ -40,17 +40,24 @@ uintptr_t handle_carve(unsigned node, size_t size)
 	return (uintptr_t)piece;
 }
 
+/* rill forgets a copy while devices may still be using it. That is safe for its block, but not for memory
+ * that the interface got elsewhere and is about to free. */
 bool handle_is_carved(uintptr_t address)
 {
-	return carving.block && address - (uintptr_t)carving.block < carving.size;
+	if (!carving.block)
+		return false;
+	if (address - (uintptr_t)carving.block < carving.size)
+		return true;
+	if (address && rill_node_count() > 1)
+		layer_report(vendor_drain(), "free_data_on_node");
+	return false;
 }
 
 /* Data that changes size sets `dontcache`, and frees its memory wherever it likes. */
 static void begin_carving(const struct descriptor *copy, int node)
 {
-	if (!copy->handle->ops->dontcache)
-		carving = (struct carving){ copy->block, copy->handle->extension->block_size, 0,
-					    (unsigned)node };
+	size_t size = copy->handle->ops->dontcache ? 0 : copy->handle->extension->block_size;
+	carving = (struct carving){ copy->block, size, 0, (unsigned)node };
 }
 
 static void *slot(starpu_data_handle_t handle, unsigned node)

@@ -107,7 +107,10 @@ int methods_copy(const struct starpu_data_interface_ops *ops, const rill_transfe
 		 void *to);
 int array_copy(const rill_layout *from, const rill_layout *to, void *async_data);
 
-/* ---- transfer_cuda.c. Both block. ---- */
+/* ---- transfer_cuda.c. All of them block. ---- */
+
+/* Waits for the work on every device. */
+int vendor_drain(void);
 
 /* NULL is the default stream. */
 int vendor_stream_wait(void *stream);

@@ -8,6 +8,20 @@ static int check_cuda(cudaError_t error, const char *call)
 	return error ? rill_fail(-EIO, "%s: %s", call, cudaGetErrorString(error)) : 0;
 }
 
+int vendor_drain(void)
+{
+	int current, status = check_cuda(cudaGetDevice(&current), "cudaGetDevice");
+	if (status)
+		return status;
+	rill_node_info info;
+	for (int node = 1; !status && node < rill_node_count(); node++)
+		if (!(status = rill_get_node(node, &info)) &&
+		    !(status = check_cuda(cudaSetDevice(info.ordinal), "cudaSetDevice")))
+			status = check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+	int restored = check_cuda(cudaSetDevice(current), "cudaSetDevice");
+	return status ? status : restored;
+}
+
 int vendor_stream_wait(void *stream)
 {
 	return check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
@@ -27,6 +41,11 @@ int vendor_copy(void *to, bool to_device, const void *from, bool from_device, si
 static int no_device(void)
 {
 	return rill_fail(-ENODEV, "the copy involves a device, and rill was built without CUDA");
+}
+
+int vendor_drain(void)
+{
+	return no_device();
 }
 
 int vendor_stream_wait(void *stream)

@@ -124,6 +124,24 @@ TEST(any_thread_may_release_an_acquire)
 	stop_rig();
 }
 
+TEST(trying_to_acquire_fails_while_the_data_is_in_use)
+{
+	int value = 1;
+	start_rig();
+	starpu_data_handle_t handle = vector_of(&value, 1);
+	starpu_pause();
+	scale(handle, 2, 0, 1);
+	assert_fails(starpu_data_acquire_try(handle, STARPU_R), -EAGAIN, "in use");
+	starpu_resume();
+	wait_until(!starpu_data_acquire_try(handle, STARPU_R));
+	ck_assert_int_eq(value, 2);
+	assert_fails(starpu_data_acquire_try(handle, STARPU_RW), -EAGAIN, "in use");
+	assert_ok(starpu_data_acquire_try(handle, STARPU_R));
+	starpu_data_release(handle);
+	starpu_data_release(handle);
+	stop_rig();
+}
+
 static void add_one_and_release(void *handle)
 {
 	++*(int *)starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM);
