@@ -231,7 +231,7 @@ TEST(hints_on_a_temporary_with_no_value_do_nothing)
 	assert_ok(starpu_task_wait_for_all());
 	ck_assert_str_eq(restore_stderr(), "");
 	ck_assert(!starpu_data_is_on_node(handle, node_for(1)));
-	assert_fails(starpu_data_acquire(handle, STARPU_R), -ENODATA, "no value");
+	assert_fails(starpu_data_acquire(handle, STARPU_R), -ENODATA, "nothing has written");
 	stop_rig();
 }
 

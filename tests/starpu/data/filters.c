@@ -163,7 +163,7 @@ TEST_EACH(a_temporary_has_a_value_once_any_part_is_gathered, 2)
 	struct starpu_data_filter filter = _i ? pairs_in_blocks(3) : *FILTER(starpu_vector_filter_block, 3);
 	starpu_data_partition_plan(parent, &filter, parts);
 	starpu_data_unpartition_submit(parent, 3, parts, -1);
-	assert_fails(starpu_data_acquire(parent, STARPU_R), -ENODATA, "no value");
+	assert_fails(starpu_data_acquire(parent, STARPU_R), -ENODATA, "nothing has written");
 	fill(parts[1], 8, 1);
 	fill(parts[2], 9, 3);
 	starpu_data_invalidate_submit(parts[2]);

@@ -94,7 +94,9 @@ static int *element(const rill_layout *grid, size_t index)
 static void apply(void *to, void *from, int factor, int term)
 {
 	rill_layout target = grid_of(to), source = from ? grid_of(from) : target;
-	size_t run = target.stride[0] == 1 && source.stride[0] == 1 ? target.shape[0] : 1;
+	size_t run = target.stride[0] == 1 && source.stride[0] == 1
+			     ? STARPU_MIN(target.shape[0], source.shape[0])
+			     : 1;
 	for (size_t i = 0; i < count_of(&target); i += run) {
 		struct row row = { element(&target, i), from ? element(&source, i) : NULL, run, factor,
 				   term };
