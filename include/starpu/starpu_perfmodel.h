@@ -59,6 +59,9 @@ struct starpu_perfmodel {
 	starpu_perfmodel_state_t state;
 };
 
+/* For a task that takes no time. */
+extern struct starpu_perfmodel starpu_perfmodel_nop;
+
 #ifdef __cplusplus
 }
 #endif

@@ -16,6 +16,15 @@ static void do_nothing(void *buffers[], void *arg)
 	(void)arg;
 }
 
+static double no_time(struct starpu_task *task, unsigned implementation)
+{
+	(void)task;
+	(void)implementation;
+	return 0;
+}
+
+struct starpu_perfmodel starpu_perfmodel_nop = { .type = STARPU_COMMON, .cost_function = no_time };
+
 struct starpu_codelet starpu_codelet_nop = { .cpu_funcs = { do_nothing },
 					     .cuda_funcs = { do_nothing },
 					     .cuda_flags = { STARPU_CUDA_ASYNC },
@@ -95,11 +104,11 @@ static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codele
 		return NULL;
 	}
 	memcpy(kernel->text, name, length);
-	kernel->codelet =
-		(rill_codelet){ .name = kernel->text,
-				.cpu = functions.cpu ? frame_run_on_cpu : NULL,
-				.cuda = functions.cuda ? frame_run_on_cuda : NULL,
-				.flags = functions.cuda && !functions.async ? RILL_SYNCHRONOUS : 0 };
+	kernel->codelet = (rill_codelet){ .name = kernel->text,
+					  .cpu = functions.cpu ? frame_run_on_cpu : NULL,
+					  .cuda = functions.cuda ? frame_run_on_cuda : NULL,
+					  .flags = functions.cuda && !functions.async ? RILL_SYNCHRONOUS : 0,
+					  .release = frame_release };
 	kernel->functions = functions;
 	kernel->name = cl ? cl->name : NULL;
 	kernel->model = cl ? cl->model : NULL;

@@ -198,7 +198,7 @@ static int run(const rill_call *call, rill_kind kind)
 	struct frame *frame = (struct frame *)call->arg;
 	union buffer rooms[STARPU_NMAXBUFS];
 	if (unlikely(frame->flags & FRAME_ATTENDED))
-		return run_attended(frame->lasting, call, kind, rooms);
+		return run_attended(frame, call, kind, rooms);
 
 	void *buffers[STARPU_NMAXBUFS];
 	const starpu_data_handle_t *handles = frame_handles(frame);
@@ -209,12 +209,7 @@ static int run(const rill_call *call, rill_kind kind)
 	current = &activity;
 	(kind == RILL_CPU ? functions->cpu : functions->cuda)(buffers, plain_arg(frame));
 	current = NULL;
-	int status = unlikely(activity.task)
-			     ? leave_codelet(frame, call,
-					     activity.task->starpu_private || activity.task->callback_func)
-			     : 0;
-	frame_release(status, frame);
-	return status;
+	return unlikely(activity.task) ? leave_codelet(frame, call, false) : 0;
 }
 
 int frame_run_on_cpu(const rill_call *call)

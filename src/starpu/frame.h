@@ -31,8 +31,6 @@ struct frame {
 	union {
 		struct starpu_task *task;
 		struct starpu_codelet *cl;
-		struct frame *lasting; /* rill's copy of an attended frame leads to the one that its callback
-					  gets */
 	};
 	int priority;
 	unsigned values_size : 12, count : 4;

@@ -91,8 +91,6 @@ int submit_plain(struct starpu_task *task, union frame_room *room)
 	const struct kernel *kernel = frame->kernel = kernel_find(cl, codelet_first_functions(cl));
 	if (unlikely(!kernel))
 		return -ENOMEM;
-	if (unlikely(task->cl_arg && task->cl_arg_free && kernel->functions.async))
-		return NOT_PLAIN;
 	frame->count = count & 15;
 	rill_task native = { .codelet = &kernel->codelet,
 			     .more_uses = uses,
@@ -216,10 +214,11 @@ static int gather_uses(struct submission *submission)
 	return 0;
 }
 
-static void release_lasting(int status, void *frame)
+/* With a callback, rill hands on the successors and flushes the stream before it releases the frame. */
+static void hasten_end(int status, void *arg)
 {
-	frame_release(status, frame);
-	free(frame);
+	(void)status;
+	(void)arg;
 }
 
 static int hand_to_rill(struct submission *submission)
@@ -237,15 +236,12 @@ static int hand_to_rill(struct submission *submission)
 	native->priority = task->priority;
 	native->after = &start.gate;
 	native->after_count = start.gate != NULL;
-	native->name = task->name;
-	struct frame *lasting = malloc(sizeof *lasting);
-	if (lasting)
-		*lasting = submission->frame;
-	native->callback = release_lasting;
-	native->callback_arg = submission->frame.lasting = lasting;
-	status = lasting ? rill_submit(native) : rill_fail(-ENOMEM, "out of memory for a task");
+	if (start.job || task->callback_func || (task->cl && task->cl->callback_func)) {
+		native->callback = hasten_end;
+		native->name = task->name;
+	}
+	status = rill_submit(native);
 	if (status) {
-		free(lasting);
 		job_cancel(task, &start);
 		return status;
 	}
