@@ -28,6 +28,7 @@ struct port {
 	struct stream *streams;                      /* all of them */
 	struct stream *(*transfer)[DIRECTION_COUNT]; /* by node; each made at first use */
 	struct waiter_list passed;
+	bool in_codelet; /* and so under `reserving` */
 	struct bounce_ring bounce;
 	struct port_counters counters;
 

@@ -25,9 +25,9 @@ static struct failure *capture(const struct task *task, int status)
 	return task->kind == TASK_CODELET ? task_failure(task, status) : failure_capture(status);
 }
 
-static bool drives(int node)
+static bool may_allocate_on(int node)
 {
-	return this_port && this_port->node->index == node;
+	return this_port && this_port->node->index == node && !this_port->in_codelet;
 }
 
 static struct fence nothing_pending(struct task *task)
@@ -78,7 +78,7 @@ static struct fence claim_uses(struct task *task)
 static int fetch_to_device(struct task *task)
 {
 	int node = ((const struct hold *)task->arg)->node;
-	if (!drives(node))
+	if (!may_allocate_on(node))
 		return node;
 	task->failure = input_failure(task);
 	if (!task->failure)
@@ -139,7 +139,7 @@ static int prefetch(struct task *task)
 	int needed = RILL_HOST;
 	if (reads && (data->failure || !load_relaxed(&data->valid) || data_is_valid_on(data, errand->node)))
 		return RILL_HOST;
-	if (errand->node != RILL_HOST && !drives(errand->node))
+	if (errand->node != RILL_HOST && !may_allocate_on(errand->node))
 		return errand->node;
 	if (errand->node != RILL_HOST)
 		launch_prefetch_data(this_worker, data, errand->access);

@@ -77,7 +77,10 @@ int worker_call_codelet(const struct worker *worker, const rill_codelet *codelet
 	if (!worker->port)
 		return codelet->cpu(call);
 	call->stream = worker->port->compute->handle;
-	return node->driver->call(codelet_function(codelet, node->kind), call, node->device.ordinal);
+	worker->port->in_codelet = true;
+	int status = node->driver->call(codelet_function(codelet, node->kind), call, node->device.ordinal);
+	worker->port->in_codelet = false;
+	return status;
 }
 
 static int call_function(const struct worker *worker, const struct task *task)
