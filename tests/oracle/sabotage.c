@@ -14,6 +14,11 @@ WRAP(submit);
 WRAP(register);
 WRAP(wait_data);
 WRAP(get_stats);
+WRAP(partition);
+WRAP(set_reduction);
+WRAP(invalidate);
+WRAP(pause);
+WRAP(resume);
 
 static bool commits(const char *fault)
 {
@@ -28,6 +33,12 @@ int broken_submit(const rill_task *task)
 		changed.uses[0].access = RILL_W;
 	if (commits("keep-stale-copies") && changed.uses[0].access == RILL_RW)
 		changed.uses[0].access = RILL_R;
+	if (commits("overlap-commuters") && changed.uses[0].access == RILL_COMMUTE)
+		changed.uses[0].access = RILL_R;
+	if (commits("share-scratch") && changed.uses[0].access == RILL_SCRATCH)
+		changed.uses[0].access = RILL_W;
+	if (commits("ignore-events"))
+		changed.after_count = 0;
 	if (commits("ignore-placement"))
 		changed.place = (rill_place){ RILL_ANYWHERE, 0 };
 	if (commits("drop-callbacks"))
@@ -44,6 +55,46 @@ int broken_register(rill_data **data, rill_layout layout)
 	if (commits("write-padding") && layout.ptr && layout.node == RILL_HOST)
 		((char *)layout.ptr)[-1] = 0;
 	return real_register(data, layout);
+}
+
+int broken_partition(rill_data *parent, unsigned dim, size_t count, const size_t *sizes, rill_data **parts)
+{
+	int status = real_partition(parent, dim, count, sizes, parts);
+	if (!status && commits("swap-parts") && count > 1) {
+		rill_data *first = parts[0];
+		parts[0] = parts[1];
+		parts[1] = first;
+	}
+	return status;
+}
+
+static int merge_nothing(const rill_call *call)
+{
+	(void)call;
+	return 0;
+}
+
+int broken_set_reduction(rill_data *data, rill_reduction reduction)
+{
+	static const rill_codelet forgetful = { .cpu = merge_nothing, .cuda = merge_nothing };
+	if (commits("lose-private-copies") && reduction.merge)
+		reduction.merge = &forgetful;
+	return real_set_reduction(data, reduction);
+}
+
+int broken_invalidate(rill_data *data)
+{
+	return commits("keep-invalidated") ? 0 : real_invalidate(data);
+}
+
+int broken_pause(void)
+{
+	return commits("ignore-pauses") ? 0 : real_pause();
+}
+
+int broken_resume(void)
+{
+	return commits("ignore-pauses") ? 0 : real_resume();
 }
 
 int broken_wait_data(rill_data *data)

@@ -15,8 +15,22 @@ fails 'crashed in pass ws, seed [0-9]+' FAKE_CUDA_IGNORE_WAITS=1 "${check[@]}"
 wrong_value='mismatch in pass ws, seed [0-9]+, step [0-9]+, data d[0-9]+: .*wrong'
 tolerate_races=(FAKE_CUDA_TOLERATE=1 TSAN_OPTIONS=report_bugs=0)
 for fault in FAKE_CUDA_IGNORE_WAITS=1 SABOTAGE=lose-inputs SABOTAGE=keep-stale-copies; do
-	fails "$wrong_value" "$fault" "${tolerate_races[@]}" "${check[@]}"
+	fails "$wrong_value" "$fault" "${tolerate_races[@]}" "${check[@]}" --features core
 done
+
+# breaks FEATURE FAULT PATTERN
+breaks() {
+	fails "mismatch .*($3)" "SABOTAGE=$2" "${tolerate_races[@]}" "${check[@]}" --features "$1"
+}
+
+breaks partitions swap-parts 'wrong|not of the registered shape|overlap'
+breaks reductions lose-private-copies wrong
+breaks commute overlap-commuters wrong
+breaks scratch share-scratch 'wrong|gave 0, not the error'
+breaks events ignore-events 'which it comes after|though its input had failed'
+breaks invalidate keep-invalidated 'gave 0, not the error'
+breaks workers ignore-pauses 'started in the pause'
+fails 'saw no failures across a switch' "${check[@]}" --features partitions --steps 1 --programs 400
 
 fails 'the task ran on worker' SABOTAGE=ignore-placement "${check[@]}"
 fails 'the callback had run 0 times' SABOTAGE=drop-callbacks "${check[@]}"

@@ -22,6 +22,9 @@ int device_launch(void *stream, const struct work *work);
 /* Does the work on a stream of its own, and waits for it. */
 int device_run(const struct work *work);
 
+/* Makes the node's device the current one. Not for a worker's thread. */
+int device_select(int node);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,7 +2,7 @@
 
 #include <rill_cuda.h>
 
-static int select_node(int node)
+int device_select(int node)
 {
 	rill_node_info info;
 	int status = rill_get_node(node, &info);
@@ -13,7 +13,7 @@ int device_allocate(int node, void **ptr, size_t size)
 {
 	if (node == RILL_HOST)
 		return rill_cuda_status(cudaHostAlloc(ptr, size, cudaHostAllocPortable));
-	int status = select_node(node);
+	int status = device_select(node);
 	return status ? status : rill_cuda_status(cudaMalloc(ptr, size));
 }
 
@@ -21,7 +21,7 @@ int device_free(int node, void *ptr)
 {
 	if (node == RILL_HOST)
 		return rill_cuda_status(cudaFreeHost(ptr));
-	int status = select_node(node);
+	int status = device_select(node);
 	return status ? status : rill_cuda_status(cudaFree(ptr));
 }
 
@@ -42,7 +42,7 @@ static int finish_stream(cudaStream_t stream, int status)
 int device_copy(int node, void *to, const void *from, size_t size)
 {
 	cudaStream_t stream;
-	int status = select_node(node);
+	int status = device_select(node);
 	if (!status)
 		status = open_stream(&stream);
 	if (status)

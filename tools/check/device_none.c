@@ -6,6 +6,12 @@ static int no_device(void)
 	return rill_fail(-ENODEV, "rill-check was built without CUDA");
 }
 
+int device_select(int node)
+{
+	(void)node;
+	return no_device();
+}
+
 int device_allocate(int node, void **ptr, size_t size)
 {
 	(void)node, (void)ptr, (void)size;

@@ -1,4 +1,5 @@
 /* Comparisons of what rill did with what the model predicted. */
+#include "layouts.h"
 #include "run.h"
 
 #include <stdarg.h>
@@ -39,13 +40,20 @@ bool expect_status(const struct record *record, const char *what, int status, fa
 		      allowed & (allowed - 1) ? " or another upstream" : "");
 }
 
+bool expect_outcome(const struct record *record, const char *what, int status)
+{
+	return expect_status(record, what, status, record->step->expected.status);
+}
+
 bool expect_value(const struct record *record, const char *when, const struct array *actual)
 {
 	const unsigned char *expected = record->step->expected.value;
+	const failure_set *states = record->step->expected.states;
 	size_t count = array_count(actual), size = actual->element_size;
 	size_t wrong = 0, first = 0;
 	for (size_t i = 0; expected && i < count; i++)
-		if (memcmp(actual->ptr + array_offset(actual, i), expected + i * size, size) != 0 && !wrong++)
+		if (!(states && states[i]) &&
+		    memcmp(actual->ptr + array_offset(actual, i), expected + i * size, size) != 0 && !wrong++)
 			first = i;
 	return expect(record, !wrong, sole_datum(record->step),
 		      "%s, %zu of %zu elements are wrong, starting with element %zu", when, wrong, count,
@@ -56,15 +64,13 @@ bool expect_value(const struct record *record, const char *when, const struct ar
 bool expect_view(const struct record *record, unsigned use, const rill_view *view, struct array *array)
 {
 	unsigned datum = record->step->uses[use].datum;
-	*array = record->run->program->data[datum].array;
-	array->ptr = view->ptr;
-	bool right = view->dims == array->dims && view->element_size == array->element_size &&
-		     (view->ptr || !array_count(array));
-	for (unsigned dim = 0; right && dim < array->dims; dim++) {
-		right = view->shape[dim] == array->shape[dim];
-		array->stride[dim] = view->stride[dim];
-	}
-	for (unsigned dim = array->dims; right && dim < 2; dim++)
+	const struct datum *registered = &record->run->program->data[datum];
+	bool is_strided = registered->layout == LAYOUT_STRIDED;
+	if (!expect(record, view->ptr || is_strided, (int)datum, "the view of use %u has no descriptor", use))
+		return false;
+	*array = array_of_view(view, registered->layout);
+	bool right = array_same_shape(array, &registered->array) && (array->ptr || !array_count(array));
+	for (unsigned dim = array->dims; right && is_strided && dim < 2; dim++)
 		right = view->shape[dim] == 1;
 	return expect(record, right, (int)datum, "the view of use %u is not of the registered shape", use);
 }

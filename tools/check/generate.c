@@ -12,9 +12,9 @@ struct step *emit(struct generator *generator, const struct step *draft)
 
 unsigned choose_datum(struct generator *generator, data_set set)
 {
-	for (unsigned skip = random_below(&generator->random, (size_t)__builtin_popcount(set)); skip; skip--)
+	for (unsigned skip = random_below(&generator->random, set_size(set)); skip; skip--)
 		set &= set - 1;
-	return (unsigned)__builtin_ctz(set);
+	return first_datum(set);
 }
 
 enum role choose_role(struct generator *generator, const struct scope *scope, unsigned datum)
@@ -24,7 +24,11 @@ enum role choose_role(struct generator *generator, const struct scope *scope, un
 	const struct model *model = &generator->model;
 	if (!(scope->owned & datum_bit(datum)))
 		return ROLE_READ;
-	if (!(model->written & datum_bit(datum)) && random_chance(&generator->random, 90))
+	if (model_unspecified(model) & datum_bit(datum))
+		return ROLE_WRITE;
+	bool has_initialiser = generator->program->data[datum].reduction != REDUCTION_NONE;
+	if (!(model->written & datum_bit(datum)) &&
+	    random_chance(&generator->random, has_initialiser ? 30 : 90))
 		return ROLE_WRITE;
 	/* Marks spread faster than chance clears them, and a program of skipped tasks checks little. */
 	if (model->marks[datum] && random_chance(&generator->random, 60))
@@ -58,24 +62,26 @@ void generate_body(struct generator *generator, struct step *step, const struct 
 	step->end = generator->program->step_count;
 }
 
-/* Shares out the data, so that the result is the same however the threads interleave. */
+/* Shares out the families, so that the result is the same however the threads interleave. */
 static void deal_data(struct generator *generator, struct scope *lanes, size_t lane_count)
 {
 	const struct model *model = &generator->model;
-	data_set valued = model->registered & model->written, sound = valued & ~model_marked(model);
 	data_set readable = 0, addable = 0;
-	for (unsigned datum = 0; datum < generator->program->data_count; datum++) {
-		data_set bit = datum_bit(datum);
-		if ((sound & bit) && random_chance(&generator->random, 20))
-			addable |= bit;
-		else if ((valued & bit) && random_chance(&generator->random, 20))
-			readable |= bit;
+	for_each_datum (root, generator->program->roots) {
+		data_set family = generator->program->data[root].family;
+		bool valued = model->registered & model->written & datum_bit(root);
+		if (!(family & model->registered & ~model_sound(model)) &&
+		    random_chance(&generator->random, 20))
+			addable |= family & model->registered;
+		else if (valued && random_chance(&generator->random, 20))
+			readable |= family;
 		else
-			lanes[random_below(&generator->random, lane_count)].owned |= bit;
+			lanes[random_below(&generator->random, lane_count)].owned |= family;
 	}
 	for (size_t lane = 0; lane < lane_count; lane++) {
 		lanes[lane].readable = readable;
 		lanes[lane].addable = addable;
+		lanes[lane].adding = choose_adding_role(generator);
 	}
 }
 
@@ -97,13 +103,23 @@ void generate_threads(struct generator *generator, const struct scope *scope)
 	threads->end = generator->program->step_count;
 }
 
-static void choose_temper(struct temper *temper, struct random *random)
+static void choose_temper(struct temper *temper, struct random *random, group_set allowed)
 {
 	static const unsigned factors[] = { 0, 0, 1, 1, 1, 3 };
 	static const unsigned common[] = { 30, 60, 85, 100 }, any[] = { 0, 10, 30, 90 };
 	static const unsigned rare[] = { 0, 5, 10, 30 }, failing[] = { 0, 0, 2, 8 };
-	for (enum op op = 0; op < OP_COUNT; op++)
-		temper->weights[op] = operations[op].weight * RANDOM_PICK(random, factors);
+	for (enum group group = 0; group < GROUP_COUNT; group++)
+		if (random_chance(random, group == GROUP_PARTITIONS ? 85 : 70))
+			temper->groups |= allowed & 1U << group;
+	for (enum op op = 0; op < OP_COUNT; op++) {
+		const struct operation *operation = &operations[op];
+		unsigned factor = RANDOM_PICK(random, factors);
+		if (operation->group != GROUP_CORE)
+			factor = has_group(temper->groups, operation->group) ? factor + !factor : 0;
+		temper->weights[op] = operation->weight * factor;
+	}
+	temper->weights[OP_SUM] = operations[OP_SUM].weight;
+	temper->after_percent = has_group(temper->groups, GROUP_EVENTS) ? RANDOM_PICK(random, rare) : 0;
 	temper->weights[OP_TASK] = operations[OP_TASK].weight;
 	temper->weights[OP_REGISTER] = operations[OP_REGISTER].weight;
 	temper->device_percent = RANDOM_PICK(random, common);
@@ -129,13 +145,13 @@ void generate_program(struct program *program, const struct recipe *recipe, uint
 {
 	*program = (struct program){ 0 };
 	struct generator generator = { .program = program, .recipe = recipe, .random = { scramble(seed) } };
-	choose_temper(&generator.temper, &generator.random);
+	choose_temper(&generator.temper, &generator.random, recipe->groups);
 	choose_data(&generator);
 	model_start(&generator.model, program);
 
-	struct scope scope = { .liberty = ALONE, .owned = datum_bit(program->data_count) - 1 };
-	for (unsigned datum = 0; datum < program->data_count; datum++)
-		emit_register(&generator, datum);
+	struct scope scope = { .liberty = ALONE, .owned = ~(data_set)0 };
+	for_each_datum (root, program->roots)
+		emit_register(&generator, root);
 	generate_steps(&generator, &scope, recipe->steps);
 	generate_ending(&generator, &scope);
 	model_stop(&generator.model);

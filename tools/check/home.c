@@ -17,6 +17,8 @@ int home_open(struct home *home, const struct datum *datum, unsigned number)
 		memory = allocate(home->size);
 	else if (datum->home == HOME_PINNED)
 		status = rill_host_alloc(&memory, home->size);
+	else if (datum->home == HOME_DEVICE && datum->from_rill)
+		status = rill_device_alloc(&memory, home->size, datum->node);
 	else if (datum->home == HOME_DEVICE)
 		status = device_allocate(datum->node, &memory, home->size);
 	home->memory = memory;
@@ -29,30 +31,12 @@ int home_close(struct home *home)
 		return 0;
 	if (home->datum->home == HOME_PINNED)
 		return rill_host_free(home->memory);
+	if (home->datum->home == HOME_DEVICE && home->datum->from_rill)
+		return rill_device_free(home->memory);
 	if (home->datum->home == HOME_DEVICE)
 		return device_free(home->datum->node, home->memory);
 	free(home->memory);
 	return 0;
-}
-
-rill_layout home_layout(const struct home *home)
-{
-	const struct datum *datum = home->datum;
-	const struct array *array = &datum->array;
-	rill_layout layout = {
-		.ptr = home->memory ? home->memory + datum->margin : NULL,
-		.element_size = array->element_size,
-		.dims = array->dims,
-		.node = datum->node,
-	};
-	size_t adjacent = 1;
-	for (unsigned dim = 0; dim < array->dims; dim++) {
-		layout.shape[dim] = array->shape[dim];
-		layout.stride[dim] =
-			datum->omit_strides && array->stride[dim] == adjacent ? 0 : array->stride[dim];
-		adjacent = array->stride[dim] * array->shape[dim];
-	}
-	return layout;
 }
 
 struct array home_elements(const struct home *home, unsigned char *image)

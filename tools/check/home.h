@@ -15,8 +15,6 @@ struct home {
 int home_open(struct home *home, const struct datum *datum, unsigned number);
 int home_close(struct home *home);
 
-rill_layout home_layout(const struct home *home);
-
 int home_fill(const struct home *home, uint64_t seed);
 
 /* Copies the whole home to `image`, in which home_elements() then finds the elements. */

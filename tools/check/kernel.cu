@@ -31,14 +31,13 @@ static __global__ void __launch_bounds__(THREADS) work_kernel(const struct work 
 	__syncthreads();
 
 	for (unsigned use = 0; use < work.count; use++)
-		if (role_digests(work.roles[use]))
-			atomicAdd(reinterpret_cast<unsigned long long *>(&digests.inputs[use]),
-				  array_digest(&work.arrays[use], share));
+		atomicAdd(reinterpret_cast<unsigned long long *>(&digests.inputs[use]),
+			  work_digest(&work, use, argument, share));
 	__syncthreads();
 
 	/* An element belongs to the same thread in every use, so two writes of one array stay in order. */
 	work_write(&work, &digests, share);
-	if (threadIdx.x == 0)
+	if (threadIdx.x == 0 && work.witness)
 		*work.witness = digests;
 }
 

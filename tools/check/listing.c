@@ -18,15 +18,24 @@ void print_datum(FILE *file, const struct program *program, unsigned number)
 		[HOME_PINNED] = "pinned home",
 		[HOME_DEVICE] = "home on node",
 	};
+	static const char *const layouts[] = { "", ", a grid", ", a CSR matrix" };
+	static const char *const reductions[] = { "", ", initialiser", ", reduction" };
 	const struct datum *datum = &program->data[number];
 	const struct array *array = &datum->array;
-	fprintf(file, "  d%-4u %s", number, homes[datum->home]);
+	bool is_root = datum->root == number;
+	fprintf(file, "  d%-4u ", number);
+	if (is_root)
+		fputs(homes[datum->home], file);
+	else
+		fprintf(file, "part of d%u", datum->parent);
 	if (datum->home == HOME_DEVICE)
 		fprintf(file, " %d", datum->node);
-	fprintf(file, ", %zu bytes in elements of %zu", array_bytes(array), array->element_size);
+	fprintf(file, "%s, %zu bytes in elements of %zu", layouts[datum->layout], array_bytes(array),
+		array->element_size);
 	print_extents(file, ", shape ", array->shape, array->dims);
-	print_extents(file, ", stride ", array->stride, array->dims);
-	fputc('\n', file);
+	print_extents(file, is_root ? ", stride " : ", in the root at ",
+		      is_root ? array->stride : datum->origin, array->dims);
+	fprintf(file, "%s\n", reductions[datum->reduction]);
 }
 
 static void print_number(FILE *file, const char *label, long value)
@@ -35,16 +44,21 @@ static void print_number(FILE *file, const char *label, long value)
 		fprintf(file, ", %s %ld", label, value);
 }
 
+static void print_place(FILE *file, rill_place place)
+{
+	static const char *const scopes[] = { "", "kind", "node", "worker" };
+	if (place.scope != RILL_ANYWHERE)
+		fprintf(file, ", on %s %d", scopes[place.scope], place.index);
+}
+
 static void print_plan(FILE *file, const struct task_plan *task)
 {
 	static const char *const versions[] = { "", "cpu", "cuda", "cpu or cuda" };
-	static const char *const scopes[] = { "", "kind", "node", "worker" };
 	static const char *const events[] = { "", ", event", ", dropped event" };
 	fprintf(file, ", %s%s%s%s", task->form & FORM_SYNCHRONOUS ? "synchronous " : "",
 		versions[task->form & (FORM_CPU | FORM_CUDA)], task->callback ? ", callback" : "",
 		events[task->event]);
-	if (task->place.scope != RILL_ANYWHERE)
-		fprintf(file, ", on %s %d", scopes[task->place.scope], task->place.index);
+	fputs(task->form & FORM_RELEASE ? ", release" : "", file);
 	print_number(file, "priority", task->priority);
 	print_number(file, "idle microseconds", task->microseconds);
 	if (task->failure)
@@ -67,15 +81,20 @@ void print_step(FILE *file, const struct step *step, int depth)
 {
 	static const char *const agents[] = { "", ", by the codelet", ", by the callback",
 					      ", by another thread" };
-	bool has_roles = step_is_task(step) || step->op == OP_ACQUIRE || step->op == OP_ACQUIRE_ASYNC;
+	bool has_roles = step_is_task(step) || step_is_acquire(step) || step->op == OP_PREFETCH;
 	fprintf(file, "  %-5zu %*s%s", step->number, 2 * depth, "", operations[step->op].name);
 	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++)
-		fprintf(file, " d%u%s%s", use->datum, has_roles ? ":" : "",
-			has_roles ? roles[use->role].name : "");
-	if (step->op == OP_WAIT_TASK)
-		fprintf(file, " %zu", step->awaited);
-	if (step_is_task(step))
+		fprintf(file, " d%u%s%s%s", use->datum, has_roles ? ":" : "",
+			use->unordered ? "unordered-" : "", has_roles ? roles[use->role].name : "");
+	if (step->op == OP_PARTITION)
+		for_each_datum (part, step->handles)
+			fprintf(file, "%s d%u", part == first_datum(step->handles) ? " into" : "", part);
+	print_extents(file, step->op == OP_WAIT_EVENT ? " " : ", after ", step->after, step->after_count);
+	if (step->task.form)
 		print_plan(file, &step->task);
+	print_place(file, step->task.place);
+	print_number(file, "node", step->node);
+	fputs(step->shuffled ? ", submitted out of order" : "", file);
 	fprintf(file, "%s%s", agents[step->agent], step->refill ? ", with a new value" : "");
 	print_statuses(file, step->expected.status);
 	fputc('\n', file);

@@ -11,7 +11,10 @@ static void print_passes(void)
 	puts("Passes, all by default. RILL_ settings apply wherever a pass does not override them:");
 	for (const struct pass *pass = passes; pass < passes + PASS_COUNT; pass++)
 		printf("  %-14s%s\n", pass->name, pass->summary);
-	puts("\nWith one GPU, RILL_CUDA_SPLIT=4 brings in the copies between devices.");
+	puts("\nFeatures, which --features takes with commas between them:");
+	fputs("  ", stdout);
+	print_groups(stdout, parse_groups("all"));
+	puts("\n\nWith one GPU, RILL_CUDA_SPLIT=4 brings in the copies between devices.");
 }
 
 static size_t find_pass(const char *name)
@@ -26,6 +29,7 @@ static size_t find_pass(const char *name)
 /* Returns how many passes were named. */
 static int read_options(struct options *options, int argc, char **argv)
 {
+	const char *features = "all";
 	const struct tool_option table[] = {
 		{ "seconds", "how long to run, in all", .seconds = &options->seconds, .max = 1000000 },
 		{ "programs", "how many programs to run in each pass, whatever time that takes",
@@ -34,6 +38,7 @@ static int read_options(struct options *options, int argc, char **argv)
 		{ "steps", "the length of a program", .count = &options->steps, .min = 1, .max = 20000 },
 		{ "size", "the most data that one task uses, except in the tight passes",
 		  .size = &options->size, .min = MIN_TASK_BYTES, .max = 64 << 20 },
+		{ "features", "what the programs may use besides the core", .text = &features },
 		{ "repeat", "how often to run each program", .count = &options->repeat, .min = 1 },
 		{ "timeout", "call it a hang when a program takes longer; 0 for never",
 		  .seconds = &options->timeout, .max = 1000000 },
@@ -47,7 +52,9 @@ static int read_options(struct options *options, int argc, char **argv)
 		.operands = "[PASS]...",
 		.print_details = print_passes,
 	};
-	return tool_start(&tool, argc, argv);
+	int named = tool_start(&tool, argc, argv);
+	options->groups = parse_groups(features);
+	return named;
 }
 
 /* -1 if rill cannot start. */

@@ -1,54 +1,70 @@
+/* What each step does in the sequential model. */
 #include "model.h"
 
 #include <stdlib.h>
 
-void model_start(struct model *model, struct program *program)
+static const struct datum *datum_of(const struct model *model, const struct use *use)
 {
-	*model = (struct model){ .program = program };
-	for (unsigned datum = 0; datum < program->data_count; datum++) {
-		const struct array *array = &program->data[datum].array;
-		model->values[datum] = array_packed(array, allocate(array_bytes(array)));
-	}
+	return &model->program->data[use->datum];
 }
 
-void model_stop(struct model *model)
+static bool lacks_value(const struct model *model, const struct use *use)
 {
-	for (unsigned datum = 0; datum < model->program->data_count; datum++)
-		free(model->values[datum].ptr);
-}
-
-data_set model_marked(const struct model *model)
-{
-	data_set marked = 0;
-	for (unsigned datum = 0; datum < model->program->data_count; datum++)
-		if (model->marks[datum])
-			marked |= datum_bit(datum);
-	return marked;
+	return use->role != ROLE_WRITE && use->role != ROLE_SCRATCH &&
+	       !(model->written & datum_bit(use->datum));
 }
 
 failure_set model_upstream(const struct model *model, const struct step *step)
 {
 	failure_set upstream = 0;
 	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++) {
-		if (use->role == ROLE_WRITE)
-			continue;
-		/* Empty data has all the value that it can have. */
-		if (!(model->written & datum_bit(use->datum)) && array_count(&model->values[use->datum]))
+		if (lacks_value(model, use) && datum_of(model, use)->reduction == REDUCTION_NONE)
 			return REFUSED;
-		upstream |= model->marks[use->datum];
+		if (use->role != ROLE_WRITE && use->role != ROLE_SCRATCH)
+			upstream |= model->marks[use->datum];
 	}
+	for (unsigned i = 0; i < step->after_count; i++)
+		upstream |= model->program->steps[step->after[i]]->expected.status;
 	return upstream;
+}
+
+static void initialise(struct model *model, const struct use *use)
+{
+	work_run(&(struct work){ .arrays = { model->values[use->datum] },
+				 .roles = { ROLE_NEUTRAL },
+				 .count = 1,
+				 .neutral = datum_of(model, use)->neutral });
+	model_set_state(model, use->datum, 0);
+}
+
+/* Takes the step's place in the order. False if it is refused. */
+static bool begin(struct model *model, struct step *step)
+{
+	step->expected.status = model_upstream(model, step);
+	if (step->expected.status == REFUSED)
+		return false;
+	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++) {
+		if (use->role == ROLE_SCRATCH)
+			continue;
+		if (lacks_value(model, use)) {
+			initialise(model, use);
+			step->expected.initialises = true;
+		}
+		if (use->role == ROLE_COMMUTE || use->role == ROLE_REDUCE)
+			model->summing |= datum_bit(use->datum);
+		else if (use->role != ROLE_ADD)
+			model->summing &= ~datum_bit(use->datum);
+	}
+	return true;
 }
 
 /* Errors follow data: each output takes on the step's status, so a pure write that succeeds clears a mark. */
 static void mark_outputs(struct model *model, const struct step *step)
 {
-	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++) {
-		if (use->role == ROLE_READ)
-			continue;
-		model->marks[use->datum] = step->expected.status;
-		model->written |= datum_bit(use->datum);
-	}
+	failure_set status = step->expected.status;
+	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++)
+		if (role_writes(use->role))
+			model_set_state(model, use->datum, status);
 }
 
 static void compute(struct model *model, struct step *step)
@@ -62,34 +78,70 @@ static void compute(struct model *model, struct step *step)
 		.witness = &step->expected.witness,
 	};
 	for (unsigned use = 0; use < step->use_count; use++) {
-		work.arrays[use] = model->values[step->uses[use].datum];
+		const struct array *value = &model->values[step->uses[use].datum];
 		work.roles[use] = step->uses[use].role;
+		work.arrays[use] = work.roles[use] == ROLE_SCRATCH
+					   ? array_packed(value, allocate(array_bytes(value)))
+					   : *value;
 	}
 	work_run(&work);
+	for (unsigned use = 0; use < step->use_count; use++)
+		if (work.roles[use] == ROLE_SCRATCH)
+			free(work.arrays[use].ptr);
+}
+
+static void end_task(struct model *model, const struct step *step)
+{
+	mark_outputs(model, step);
+	model->unreported |= step->expected.status;
+	model->program->codelet_calls += step->expected.called;
+	model->program->failed_tasks += step->expected.status != 0;
 }
 
 void model_task(struct model *model, struct step *step)
 {
 	struct prediction *expected = &step->expected;
-	expected->status = model_upstream(model, step);
-	if (expected->status == REFUSED)
+	if (!begin(model, step))
 		return;
-
 	expected->called = !expected->status;
 	if (expected->called && !step->task.fails_early)
 		compute(model, step);
 	if (expected->called && step->task.failure)
 		expected->status = (failure_set)1 << step->task.failure;
+	end_task(model, step);
+}
 
-	mark_outputs(model, step);
-	model->unreported |= expected->status;
-	model->program->codelet_calls += expected->called;
-	model->program->failed_tasks += expected->status != 0;
+void model_copy(struct model *model, struct step *step)
+{
+	if (!begin(model, step))
+		return;
+	array_copy(&model->values[step->uses[0].datum], &model->values[step->uses[1].datum]);
+	model->program->adds_tasks = true;
+	end_task(model, step);
+}
+
+void model_gate(struct model *model, struct step *step)
+{
+	(void)model;
+	step->expected.status = step->task.failure ? (failure_set)1 << step->task.failure : 0;
+}
+
+void model_on_workers(struct model *model, struct step *step)
+{
+	(void)step;
+	model->program->adds_tasks = true;
+}
+
+void model_invalidate(struct model *model, struct step *step)
+{
+	model_set_state(model, step->uses[0].datum, NO_VALUE);
 }
 
 void model_wait_data(struct model *model, struct step *step)
 {
-	step->expected.status = model->marks[step->uses[0].datum];
+	unsigned datum = step->uses[0].datum;
+	step->handles = model->program->data[datum].subtree & model->registered;
+	step->expected.status = model->marks[datum];
 }
 
 void model_wait_all(struct model *model, struct step *step)
@@ -99,61 +151,75 @@ void model_wait_all(struct model *model, struct step *step)
 	model->leaving = 0;
 }
 
+static void *packed_copy(const struct array *array)
+{
+	struct array copy = array_packed(array, allocate(array_bytes(array)));
+	array_copy(&copy, array);
+	return copy.ptr;
+}
+
 void model_inspect(struct model *model, struct step *step)
 {
 	unsigned datum = step->uses[0].datum;
-	if (model->marks[datum])
-		return;
-	size_t bytes = array_bytes(&model->values[datum]);
-	step->expected.value = allocate(bytes);
-	memcpy(step->expected.value, model->values[datum].ptr, bytes);
+	step->expected.value = packed_copy(&model->values[datum]);
+	if (model->marks[datum] || !(model->written & datum_bit(datum)))
+		step->expected.states = packed_copy(&model->states[datum]);
 }
 
 void model_acquire(struct model *model, struct step *step)
 {
 	const struct use *use = &step->uses[0];
-	step->expected.status = model_upstream(model, step);
-	if (step->expected.status)
+	if (step->node == RILL_NO_NODE) {
+		step->handles = datum_bit(use->datum);
 		return;
-	if (role_digests(use->role))
-		model_inspect(model, step);
-	array_fill(&model->values[use->datum], use->role, step->salt);
+	}
+	if (!begin(model, step))
+		return;
+	if (!step->expected.status && step->node != RILL_HOST) {
+		compute(model, step);
+	} else if (!step->expected.status) {
+		if (role_digests(use->role))
+			model_inspect(model, step);
+		array_fill(&model->values[use->datum], use->role, step->salt);
+	}
 	mark_outputs(model, step);
 }
 
 void model_register(struct model *model, struct step *step)
 {
-	unsigned datum = step->uses[0].datum;
-	model->registered |= datum_bit(datum);
-	model->marks[datum] = 0;
+	unsigned root = step->uses[0].datum;
+	const struct datum *datum = &model->program->data[root];
+	step->handles = datum_bit(root);
+	model->registered |= step->handles;
+	model->summing &= ~datum->family;
+	model->program->adds_tasks |= datum->reduction != REDUCTION_NONE;
+	if (datum->home == HOME_NONE || step->refill)
+		model_set_state(model, root, NO_VALUE);
 	if (step->refill) {
-		array_fill(&model->values[datum], ROLE_WRITE, step->salt);
-		model->written |= datum_bit(datum);
+		array_fill(&model->values[root], ROLE_WRITE, step->salt);
+		model_set_state(model, root, 0);
 	}
 }
 
-static bool has_home(const struct model *model, unsigned datum)
+void model_partition(struct model *model, struct step *step)
 {
-	return model->program->data[datum].home != HOME_NONE;
-}
-
-static void forget_handle(struct model *model, unsigned datum)
-{
-	model->registered &= ~datum_bit(datum);
-	if (!has_home(model, datum))
-		model->written &= ~datum_bit(datum);
+	step->handles = model->program->cuts[step->cut].parts;
+	model->registered |= step->handles;
+	model->program->adds_tasks = true;
+	for_each_datum (part, step->handles)
+		model_survey(model, part);
 }
 
 void model_unregister(struct model *model, struct step *step)
 {
 	model_wait_data(model, step);
-	forget_handle(model, step->uses[0].datum);
+	model->registered &= ~step->handles;
 }
 
 void model_unregister_async(struct model *model, struct step *step)
 {
-	unsigned datum = step->uses[0].datum;
-	forget_handle(model, datum);
-	if (has_home(model, datum))
-		model->leaving |= datum_bit(datum);
+	model_unregister(model, step);
+	step->expected.status = 0;
+	if (datum_of(model, step->uses)->home != HOME_NONE)
+		model->leaving |= datum_bit(step->uses[0].datum);
 }

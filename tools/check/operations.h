@@ -3,6 +3,7 @@
 #ifndef CHECK_OPERATIONS_H
 #define CHECK_OPERATIONS_H
 
+#include "groups.h"
 #include "program.h"
 
 struct generator;
@@ -19,6 +20,7 @@ enum liberty {
 
 struct operation {
 	const char *name;
+	enum group group;
 	unsigned weight; /* how often it is drawn; 0: only as a part of another operation */
 	enum liberty needs;
 

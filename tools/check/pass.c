@@ -4,6 +4,7 @@
 #include "coverage.h"
 #include "generate.h"
 #include "run.h"
+#include "tally.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,6 +12,9 @@
 
 /* A device holds this many times the data of the largest task. */
 enum { HEADROOM = 3, TIGHT_LIMIT = HEADROOM * 64 * 1024 };
+
+/* Fewer steps may miss a feature by chance. A pass that is short of time takes up to the most to find all. */
+enum { FEWEST_STEPS_FOR_ALL_FEATURES = 10000, MOST_STEPS_FOR_ALL_FEATURES = 100000 };
 
 const struct pass passes[PASS_COUNT] = {
 	{ "eager", "the eager scheduler", { .sched = "eager" }, 0 },
@@ -38,6 +42,7 @@ static int write_recipe(struct recipe *recipe, const struct pass *pass, const st
 		.steps = options->steps,
 		.task_bytes = options->size,
 		.crowded = pass->config.device_limit != 0,
+		.groups = options->groups,
 	};
 	if (recipe->crowded)
 		recipe->task_bytes = pass->config.device_limit / HEADROOM;
@@ -54,10 +59,12 @@ static int write_recipe(struct recipe *recipe, const struct pass *pass, const st
 	return EXIT_SUCCESS;
 }
 
-static bool try_program(const struct trial *trial, const struct recipe *recipe, const struct options *options)
+static bool try_program(const struct trial *trial, const struct recipe *recipe, const struct options *options,
+			struct tally *tally)
 {
 	struct program program;
 	generate_program(&program, recipe, trial->seed);
+	tally_program(tally, &program);
 	if (options->list) {
 		printf("seed %" PRIu64 "\n", trial->seed);
 		print_program(stdout, &program);
@@ -75,25 +82,34 @@ static bool try_program(const struct trial *trial, const struct recipe *recipe, 
 	return verdict_is_clean(&verdict);
 }
 
+static bool wants_more(const struct tally *tally, double deadline)
+{
+	return now() < deadline || (tally_gap(tally) && tally->steps < MOST_STEPS_FOR_ALL_FEATURES);
+}
+
 static int run_programs(const struct pass *pass, struct options *options, double seconds, struct trial *trial)
 {
 	struct recipe recipe;
 	if (write_recipe(&recipe, pass, options) != EXIT_SUCCESS)
 		return EXIT_FAILURE;
 	double deadline = now() + seconds;
+	struct tally tally = { .groups = options->groups, .devices = recipe.node_count > 1 };
 	uint64_t count = 0;
 	bool right = true;
 	do {
 		trial->seed = options->seed++;
-		right = try_program(trial, &recipe, options);
+		right = try_program(trial, &recipe, options, &tally);
 		count++;
-	} while (right && (options->programs ? count < options->programs : now() < deadline));
+	} while (right && (options->programs ? count < options->programs : wants_more(&tally, deadline)));
 
 	struct coverage coverage;
 	measure_coverage(&coverage, &pass->config);
 	const char *gap = coverage_gap(&coverage);
+	if (!gap && tally.steps >= FEWEST_STEPS_FOR_ALL_FEATURES)
+		gap = tally_gap(&tally);
 	printf("%-12s  %-6s  %" PRIu64 " programs", pass->name, right && !gap ? "ok" : "FAILED", count);
 	print_coverage(&coverage);
+	print_tally(&tally);
 	if (right && gap)
 		return tool_error("pass %s saw no %s: it needs more programs, or rill never takes that path",
 				  pass->name, gap);
@@ -104,7 +120,8 @@ int run_pass(const struct pass *pass, struct options *options, double seconds)
 {
 	if (rill_init(&pass->config) != 0)
 		return tool_error("%s", rill_last_error());
-	struct trial trial = { options->command, pass->name, options->seed, options->steps, options->size };
+	struct trial trial = { options->command, pass->name,    options->seed,
+			       options->steps,   options->size, options->groups };
 	int status = run_programs(pass, options, seconds, &trial);
 	watch_start(&trial, options->timeout);
 	if (rill_shutdown() != 0)

@@ -3,6 +3,8 @@
 #ifndef CHECK_PASS_H
 #define CHECK_PASS_H
 
+#include "groups.h"
+
 #include <rill.h>
 #include <stdbool.h>
 
@@ -22,11 +24,13 @@ struct options {
 	uint64_t programs; /* in each pass; 0: as many as fit in `seconds` */
 	uint64_t repeat, steps;
 	size_t size;
+	group_set groups;
 	double seconds, timeout;
 	bool list;
 };
 
-/* Runs for about `seconds`, unless the options give a count. Prints one line, and returns an exit status. */
+/* Runs for about `seconds`, unless the options give a count. Prints its counts, and returns an exit status.
+ */
 int run_pass(const struct pass *pass, struct options *options, double seconds);
 
 #endif

@@ -10,6 +10,9 @@ const struct role_info roles[ROLE_COUNT] = {
 	[ROLE_WRITE] = { "W", RILL_W },
 	[ROLE_UPDATE] = { "RW", RILL_RW },
 	[ROLE_ADD] = { "RW+", RILL_RW },
+	[ROLE_COMMUTE] = { "commute", RILL_COMMUTE },
+	[ROLE_REDUCE] = { "reduce", RILL_REDUCE },
+	[ROLE_SCRATCH] = { "scratch", RILL_SCRATCH },
 };
 
 int failure_code(unsigned failure)
@@ -54,6 +57,7 @@ void program_free(struct program *program)
 {
 	for (size_t i = 0; i < program->step_count; i++) {
 		free(program->steps[i]->expected.value);
+		free(program->steps[i]->expected.states);
 		free(program->steps[i]);
 	}
 	free(program->steps);
@@ -61,7 +65,32 @@ void program_free(struct program *program)
 
 bool step_is_task(const struct step *step)
 {
-	return step->op == OP_TASK || step->op == OP_TASK_WITH_BODY;
+	return step->op == OP_TASK || step->op == OP_TASK_WITH_BODY || step->op == OP_COPY;
+}
+
+bool step_is_acquire(const struct step *step)
+{
+	return step->op >= OP_ACQUIRE && step->op <= OP_ACQUIRE_NOWHERE;
+}
+
+data_set step_data(const struct step *step)
+{
+	data_set used = 0;
+	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++)
+		if (use->role != ROLE_SCRATCH)
+			used |= datum_bit(use->datum);
+	return used;
+}
+
+rill_access use_access(const struct use *use)
+{
+	static const rill_access unordered[] = {
+		[RILL_R] = RILL_UNORDERED_R,
+		[RILL_W] = RILL_UNORDERED_W,
+		[RILL_RW] = RILL_UNORDERED_RW,
+	};
+	rill_access access = roles[use->role].access;
+	return use->unordered ? unordered[access] : access;
 }
 
 void step_noise(const struct step *step, unsigned char *bytes)

@@ -2,18 +2,11 @@
 #ifndef CHECK_PROGRAM_H
 #define CHECK_PROGRAM_H
 
-#include "work.h"
+#include "data.h"
 
 #include <stdio.h>
 
-enum { MAX_DATA = 24, MAX_NOISE = 1500, MAX_LANES = 4 };
-
-typedef uint32_t data_set; /* bit d: datum d */
-
-static inline data_set datum_bit(unsigned datum)
-{
-	return (data_set)1 << datum;
-}
+enum { MAX_NOISE = 1500, MAX_LANES = 4, MAX_AFTER = 16 };
 
 /* Where several failures lie upstream, rill may report any one. The empty set means success. */
 typedef uint64_t failure_set;
@@ -22,16 +15,6 @@ typedef uint64_t failure_set;
 enum { FAILURE_KINDS = 64, REFUSED = 1 };
 
 int failure_code(unsigned failure);
-
-enum home_kind { HOME_NONE, HOME_PAGEABLE, HOME_PINNED, HOME_DEVICE };
-
-struct datum {
-	struct array array; /* with the strides of its home, and no pointer */
-	enum home_kind home;
-	int node;
-	size_t margin;     /* bytes of padding before the first element and after the last */
-	bool omit_strides; /* register as 0 those that rill can work out */
-};
 
 struct role_info {
 	const char *name;
@@ -43,30 +26,44 @@ extern const struct role_info roles[ROLE_COUNT];
 struct use {
 	unsigned datum;
 	enum role role;
+	bool unordered; /* the access itself opts out */
 };
 
 enum op {
 	OP_TASK,
 	OP_TASK_WITH_BODY,
-	OP_WAIT_TASK,
+	OP_COPY,
+	OP_WAIT_EVENT,
 	OP_WAIT_DATA,
 	OP_WAIT_ALL,
 	OP_ACQUIRE,
 	OP_ACQUIRE_ASYNC,
+	OP_ACQUIRE_ON_DEVICE,
+	OP_ACQUIRE_NOWHERE,
 	OP_REGISTER,
+	OP_PARTITION,
 	OP_UNREGISTER,
 	OP_UNREGISTER_ASYNC,
 	OP_INSPECT,
+	OP_PREFETCH,
+	OP_WONT_USE,
+	OP_INVALIDATE,
+	OP_SUM,
+	OP_GATE,
+	OP_OPTED_OUT,
+	OP_UNORDERED,
+	OP_PAUSE,
+	OP_ON_WORKERS,
 	OP_THREADS,
 	OP_LANE,
 	OP_COUNT,
 };
 
-/* Who runs the body of a task, or ends a hold. */
+/* Who runs the body of a task, ends a hold or triggers an event. */
 enum agent { BY_SUBMITTER, BY_CODELET, BY_CALLBACK, BY_OTHER_THREAD };
 
 /* Which functions a codelet has. */
-enum { FORM_CPU = 1, FORM_CUDA = 2, FORM_SYNCHRONOUS = 4, FORM_COUNT = 8 };
+enum { FORM_CPU = 1, FORM_CUDA = 2, FORM_SYNCHRONOUS = 4, FORM_RELEASE = 8, FORM_COUNT = 16 };
 
 enum event_plan { EVENT_NONE, EVENT_KEPT, EVENT_DROPPED };
 
@@ -85,9 +82,11 @@ struct task_plan {
 
 struct prediction {
 	failure_set status;
+	bool initialises;       /* it reads data with no value, which has an initialiser */
 	bool called;            /* the codelet: neither refused nor skipped */
 	struct witness witness; /* all zero if the work is not done */
-	unsigned char *value;   /* of the datum, packed; NULL if it is unspecified or not looked at */
+	unsigned char *value;   /* of the datum, packed; NULL if it is not looked at */
+	failure_set *states;    /* only elements with 0 here count in `value`; NULL: all do */
 };
 
 /* A step's body is the steps after it, up to `end`. In the sequential order a body follows its step. */
@@ -99,17 +98,26 @@ struct step {
 	uint64_t salt; /* seeds whatever the step writes */
 	enum agent agent;
 	struct task_plan task;
-	size_t awaited; /* OP_WAIT_TASK: the task's step */
-	bool refill;    /* OP_REGISTER: the home gets a new value first */
+	size_t after[MAX_AFTER]; /* the tasks and gates that it follows or waits for */
+	unsigned after_count;
+	int node;         /* of an acquire or a prefetch */
+	data_set handles; /* those that it makes, frees or waits for */
+	unsigned cut;     /* OP_PARTITION */
+	bool refill;      /* OP_REGISTER: the home gets a new value first */
+	bool shuffled;    /* OP_OPTED_OUT, OP_UNORDERED: the body is submitted out of order */
 	struct prediction expected;
 };
 
 struct program {
 	struct datum data[MAX_DATA];
 	unsigned data_count;
+	data_set roots;
+	struct cut cuts[MAX_DATA];
+	unsigned cut_count;
 	struct step **steps;
 	size_t step_count, step_capacity;
 	uint64_t codelet_calls, failed_tasks; /* what rill_stats should gain */
+	bool adds_tasks;                      /* rill may count tasks of its own besides */
 };
 
 /* Zeroed memory. Exits if there is none. */
@@ -120,6 +128,12 @@ struct step *program_append(struct program *program, const struct step *draft);
 void program_free(struct program *program);
 
 bool step_is_task(const struct step *step);
+bool step_is_acquire(const struct step *step);
+
+/* The data whose value it reads or writes, which leaves out scratch. */
+data_set step_data(const struct step *step);
+
+rill_access use_access(const struct use *use);
 
 /* Writes the task's `noise` bytes. */
 void step_noise(const struct step *step, unsigned char *bytes);

@@ -57,8 +57,14 @@ static void print_command(FILE *file, const struct trial *trial)
 		}
 	}
 	print_quoted(file, trial->command);
-	fprintf(file, "--seed %" PRIu64 " --programs 1 --steps %" PRIu64 " --size %zu %s\n", trial->seed,
-		trial->steps, trial->size, trial->pass);
+	fprintf(file, "--seed %" PRIu64 " --programs 1 --steps %" PRIu64 " --size %zu ", trial->seed,
+		trial->steps, trial->size);
+	if (trial->groups != parse_groups("all")) {
+		fputs("--features ", file);
+		print_groups(file, trial->groups);
+		fputc(' ', file);
+	}
+	fprintf(file, "%s\n", trial->pass);
 }
 
 void report_mismatch(const struct trial *trial, const struct program *program,

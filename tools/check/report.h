@@ -2,6 +2,7 @@
 #ifndef CHECK_REPORT_H
 #define CHECK_REPORT_H
 
+#include "groups.h"
 #include "program.h"
 
 #include <pthread.h>
@@ -31,6 +32,7 @@ struct trial {
 	const char *pass;
 	uint64_t seed, steps;
 	size_t size;
+	group_set groups;
 };
 
 void report_mismatch(const struct trial *trial, const struct program *program,

@@ -2,6 +2,7 @@
 #include "run.h"
 
 #include "device.h"
+#include "layouts.h"
 #include "operations.h"
 
 #include <inttypes.h>
@@ -21,6 +22,17 @@ static void run_steps(struct run *run, size_t first, size_t end)
 void run_body(struct record *record)
 {
 	run_steps(record->run, record->step->number + 1, record->step->end);
+}
+
+void run_as_agent(struct record *record, void *(*action)(void *record))
+{
+	pthread_t thread;
+	if (record->step->agent == BY_OTHER_THREAD &&
+	    expect(record, !pthread_create(&thread, NULL, action, record), NO_DATUM,
+		   "the system refused a thread"))
+		pthread_join(thread, NULL);
+	else
+		action(record);
 }
 
 static void *lane_thread(void *record)
@@ -49,34 +61,27 @@ static void audit(struct record *record)
 		operations[record->step->op].audit(record);
 }
 
-static bool step_uses(const struct step *step, unsigned datum)
-{
-	for (unsigned use = 0; use < step->use_count; use++)
-		if (step->uses[use].datum == datum)
-			return true;
-	return false;
-}
-
-/* A wait for a handle covers its tasks' work, but not their callbacks. */
+/* A wait for a handle covers the work of its tasks and of its parts' tasks, but not their callbacks. */
 void audit_users(struct record *record)
 {
-	unsigned datum = record->step->uses[0].datum;
-	for (const struct record *user = record - 1; user >= record->run->records; user--) {
-		if (!step_uses(user->step, datum))
-			continue;
-		if (user->step->op == OP_REGISTER)
-			return;
-		if (user->step->expected.witness.argument && user->pending)
-			expect(record, user->witness->argument != 0, (int)datum,
+	data_set overlapping = record->run->program->data[datum_of(record)].overlapping;
+	data_set awaited = record->step->handles & (overlapping | datum_bit(datum_of(record)));
+	for (const struct record *user = record - 1; awaited && user >= record->run->records; user--) {
+		if (user->step->op == OP_REGISTER || user->step->op == OP_PARTITION)
+			awaited &= ~user->step->handles;
+		else if (step_is_task(user->step) && (step_data(user->step) & awaited) &&
+			 user->step->expected.witness.argument && user->pending)
+			expect(record, user->witness->argument != 0, (int)datum_of(record),
 			       "it returned before the task of step %zu was complete", user->step->number);
 	}
 }
 
 void run_wait_data(struct record *record)
 {
-	int status = rill_wait_data(record->run->handles[record->step->uses[0].datum]);
-	expect_status(record, "rill_wait_data()", status, record->step->expected.status);
+	expect_outcome(record, "rill_wait_data()", rill_wait_data(*handle_of(record)));
 	audit_users(record);
+	expect(record, rill_is_ready(*handle_of(record), RILL_RW) == 1, (int)datum_of(record),
+	       "rill_is_ready() denies data that has been waited for");
 }
 
 void run_wait_all(struct record *record)
@@ -123,9 +128,9 @@ static void wind_up(struct run *run)
 	(void)rill_wait_all();
 	for (size_t number = 0; number < run->program->step_count; number++)
 		audit(&run->records[number]);
-	for (unsigned datum = 0; datum < run->program->data_count; datum++)
-		if (run->handles[datum])
-			(void)rill_unregister(run->handles[datum]);
+	for_each_datum (root, run->program->roots)
+		if (run->handles[root])
+			(void)rill_unregister(run->handles[root]);
 }
 
 static void expect_counts(const struct record *last, const rill_stats *before)
@@ -135,9 +140,22 @@ static void expect_counts(const struct record *last, const rill_stats *before)
 	if (!expect_success(last, "rill_get_stats()", rill_get_stats(&after)))
 		return;
 	uint64_t calls = after.tasks - before->tasks, failed = after.failed_tasks - before->failed_tasks;
-	expect(last, calls == program->codelet_calls && failed == program->failed_tasks, NO_DATUM,
+	bool exact = calls == program->codelet_calls && failed == program->failed_tasks;
+	bool enough = calls >= program->codelet_calls && failed >= program->failed_tasks;
+	expect(last, program->adds_tasks ? enough : exact, NO_DATUM,
 	       "rill counted %" PRIu64 " tasks and %" PRIu64 " failures, not %" PRIu64 " and %" PRIu64, calls,
 	       failed, program->codelet_calls, program->failed_tasks);
+}
+
+static void expect_nothing_left(const struct record *last)
+{
+	const struct run *run = last->run;
+	expect(last, count_of(&run->departures) == count_of(&run->arrivals), NO_DATUM,
+	       "rill reported %u of %u handles and arguments gone", count_of(&run->departures),
+	       count_of(&run->arrivals));
+	expect(last, !placed_grids(), NO_DATUM, "%ld copies of a custom layout were never forgotten",
+	       placed_grids());
+	expect(last, !rill_unfinished_tasks(), NO_DATUM, "%zu tasks are unfinished", rill_unfinished_tasks());
 }
 
 static void close_run(struct run *run, const struct record *last)
@@ -169,9 +187,11 @@ void run_program(const struct program *program, struct verdict *verdict)
 	run_steps(&run, 0, program->step_count);
 
 	const struct record *last = &run.records[program->step_count - 1];
-	if (verdict_is_clean(verdict))
+	if (verdict_is_clean(verdict)) {
 		expect_counts(last, &before);
-	else
+		expect_nothing_left(last);
+	} else {
 		wind_up(&run);
+	}
 	close_run(&run, last);
 }

@@ -18,8 +18,8 @@ void run_program(const struct program *program, struct verdict *verdict);
 struct record {
 	struct run *run;
 	const struct step *step;
-	bool pending; /* rill accepted it, and it has an audit coming */
-	atomic_uint calls, callbacks;
+	bool pending;                 /* rill accepted it, and it has an audit coming */
+	atomic_uint calls, callbacks; /* a gate counts its triggering as a call */
 
 	struct witness *witness; /* of a task */
 	rill_event *done;
@@ -36,8 +36,20 @@ struct run {
 	struct record *records;
 	struct witness *witnesses;
 	struct home homes[MAX_DATA];
-	rill_data *handles[MAX_DATA]; /* each belongs to the thread that owns the datum */
+	rill_data *handles[MAX_DATA];     /* each belongs to the thread that owns the datum */
+	atomic_uint arrivals, departures; /* handles and arguments: made, and reported gone */
 };
+
+/* Of a step on one datum. */
+static inline unsigned datum_of(const struct record *record)
+{
+	return record->step->uses[0].datum;
+}
+
+static inline rill_data **handle_of(const struct record *record)
+{
+	return &record->run->handles[datum_of(record)];
+}
 
 static inline unsigned count_of(const atomic_uint *counter)
 {
@@ -55,28 +67,51 @@ bool expect(const struct record *record, bool holds, int datum, const char *form
 	__attribute__((format(printf, 4, 5)));
 bool expect_success(const struct record *record, const char *what, int status);
 bool expect_status(const struct record *record, const char *what, int status, failure_set allowed);
+bool expect_outcome(const struct record *record, const char *what, int status);
 bool expect_value(const struct record *record, const char *when, const struct array *actual);
 bool expect_view(const struct record *record, unsigned use, const rill_view *view, struct array *array);
 
 /* run.c */
 void run_body(struct record *record);
+/* Calls `action` with the record, on another thread if the step says so. */
+void run_as_agent(struct record *record, void *(*action)(void *record));
 void run_threads(struct record *record);
 void run_wait_data(struct record *record);
 void run_wait_all(struct record *record);
 void audit_users(struct record *record);
 
 /* run_task.c */
+bool place_has_worker(rill_place place, int worker);
+bool create_event(struct record *record);
+void drop_event(struct record *record); /* if the plan says so */
 void run_task(struct record *record);
 void run_task_with_body(struct record *record);
-void run_wait_task(struct record *record);
+void run_wait_event(struct record *record);
 void audit_task(struct record *record);
+
+/* run_order.c */
+void run_gate(struct record *record);
+void run_pause(struct record *record);
+void run_on_workers(struct record *record);
+void run_unordered(struct record *record);
+void run_opted_out(struct record *record);
+
+/* run_reduction.c. Gives the handle the datum's reduction, if it has one. */
+int set_reduction(rill_data *handle, const struct datum *datum);
 
 /* run_data.c */
 void run_register(struct record *record);
+void run_partition(struct record *record);
+void run_prefetch(struct record *record);
+void run_wont_use(struct record *record);
+void run_invalidate(struct record *record);
 void run_unregister(struct record *record);
 void run_unregister_async(struct record *record);
 void run_inspect(struct record *record);
+
+/* run_hold.c */
 void run_acquire(struct record *record);
+void run_acquire_on(struct record *record);
 void run_acquire_async(struct record *record);
 void audit_acquire_async(struct record *record);
 

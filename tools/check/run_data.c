@@ -1,17 +1,30 @@
-/* Registers, acquires and unregisters data. */
+/* Registers, cuts, advises on and unregisters data. */
+#include "layouts.h"
 #include "run.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-static unsigned datum_of(const struct record *record)
+static void count_departure(void *departures)
 {
-	return record->step->uses[0].datum;
+	count_up(departures);
 }
 
-static rill_data **handle_of(const struct record *record)
+static void set_up_handles(struct record *record)
 {
-	return &record->run->handles[datum_of(record)];
+	struct run *run = record->run;
+	for_each_datum (datum, record->step->handles) {
+		rill_data *handle = run->handles[datum];
+		char name[16];
+		snprintf(name, sizeof name, "d%u", datum);
+		expect_success(record, "rill_set_name()", rill_set_name(handle, name));
+		/* A part inherits its parent's. */
+		if (record->step->op == OP_REGISTER || record->step->salt % 2)
+			expect_success(record, "rill_set_reduction()",
+				       set_reduction(handle, &run->program->data[datum]));
+		if (expect_success(record, "rill_on_unregister()",
+				   rill_on_unregister(handle, count_departure, &run->departures)))
+			count_up(&run->arrivals);
+	}
 }
 
 void run_register(struct record *record)
@@ -20,25 +33,74 @@ void run_register(struct record *record)
 	if (record->step->refill &&
 	    !expect_success(record, "filling the home", home_fill(home, record->step->salt)))
 		return;
-	if (!expect_success(record, "rill_register()", rill_register(handle_of(record), home_layout(home))))
-		return;
-	char name[16];
-	snprintf(name, sizeof name, "d%u", datum_of(record));
-	expect_success(record, "rill_set_name()", rill_set_name(*handle_of(record), name));
+	void *ptr = home->memory ? home_elements(home, home->memory).ptr : NULL;
+	if (expect_success(record, "registering", register_datum(handle_of(record), home->datum, ptr)))
+		set_up_handles(record);
+}
+
+static int partition(const struct run *run, const struct cut *cut, rill_data **parts)
+{
+	const struct datum *parent = &run->program->data[cut->parent];
+	rill_box boxes[MAX_CUT_PARTS] = { 0 };
+	size_t sizes[MAX_CUT_PARTS], count = set_size(cut->parts);
+	for (size_t i = 0; i < count; i++) {
+		const struct datum *part = &run->program->data[first_datum(cut->parts) + i];
+		sizes[i] = part->array.shape[cut->dim];
+		for (unsigned dim = 0; dim < part->array.dims; dim++) {
+			boxes[i].first[dim] = part->origin[dim] - parent->origin[dim];
+			boxes[i].shape[dim] = part->array.shape[dim];
+		}
+	}
+	rill_data *handle = run->handles[cut->parent];
+	if (cut->kind == CUT_BOXES)
+		return rill_partition_boxes(handle, count, boxes, parts);
+	return rill_partition(handle, cut->dim, count, cut->kind == CUT_SIZES ? sizes : NULL, parts);
+}
+
+void run_partition(struct record *record)
+{
+	struct run *run = record->run;
+	const struct cut *cut = &run->program->cuts[record->step->cut];
+	if (expect_success(record, "partitioning",
+			   partition(run, cut, &run->handles[first_datum(cut->parts)])))
+		set_up_handles(record);
+}
+
+static void forget_handles(const struct record *record)
+{
+	for_each_datum (datum, record->step->handles)
+		record->run->handles[datum] = NULL;
 }
 
 void run_unregister(struct record *record)
 {
 	int status = rill_unregister(*handle_of(record));
-	*handle_of(record) = NULL;
-	expect_status(record, "rill_unregister()", status, record->step->expected.status);
+	forget_handles(record);
+	expect_outcome(record, "rill_unregister()", status);
 	audit_users(record);
 }
 
 void run_unregister_async(struct record *record)
 {
 	expect_success(record, "rill_unregister_async()", rill_unregister_async(*handle_of(record)));
-	*handle_of(record) = NULL;
+	forget_handles(record);
+}
+
+void run_prefetch(struct record *record)
+{
+	const struct step *step = record->step;
+	expect_success(record, "rill_prefetch()",
+		       rill_prefetch(*handle_of(record), step->node, use_access(step->uses)));
+}
+
+void run_wont_use(struct record *record)
+{
+	expect_success(record, "rill_wont_use()", rill_wont_use(*handle_of(record)));
+}
+
+void run_invalidate(struct record *record)
+{
+	expect_success(record, "rill_invalidate()", rill_invalidate(*handle_of(record)));
 }
 
 void run_inspect(struct record *record)
@@ -54,87 +116,4 @@ void run_inspect(struct record *record)
 		       (ptrdiff_t)damage - (ptrdiff_t)home->datum->margin);
 	}
 	free(image);
-}
-
-static void begin_hold(struct record *record, int status, const rill_view *view)
-{
-	record->held = !status;
-	if (expect_status(record, "the acquire", status, record->step->expected.status) && record->held &&
-	    expect_view(record, 0, view, &record->view))
-		expect_value(record, "when acquired", &record->view);
-}
-
-static void *release(void *arg)
-{
-	struct record *record = arg;
-	expect_success(record, "rill_release()", rill_release(record->handle));
-	return NULL;
-}
-
-static void release_elsewhere(struct record *record)
-{
-	pthread_t thread;
-	expect_success(record, "rill_hand_off()", rill_hand_off(record->handle));
-	if (expect(record, !pthread_create(&thread, NULL, release, record), NO_DATUM,
-		   "the system refused a thread"))
-		pthread_join(thread, NULL);
-	else
-		release(record);
-}
-
-/* Writes at the last moment, so that a task which jumped the hold has read the old value. */
-static void end_hold(struct record *record)
-{
-	const struct step *step = record->step;
-	if (!record->held)
-		return;
-	if (verdict_is_clean(record->run->verdict) && expect_value(record, "while held", &record->view))
-		array_fill(&record->view, step->uses[0].role, step->salt);
-	if (step->agent == BY_OTHER_THREAD)
-		release_elsewhere(record);
-	else
-		release(record);
-}
-
-void run_acquire(struct record *record)
-{
-	rill_view view;
-	record->handle = *handle_of(record);
-	begin_hold(record, rill_acquire(record->handle, roles[record->step->uses[0].role].access, &view),
-		   &view);
-	run_body(record);
-	end_hold(record);
-}
-
-static void acquire_callback(int status, const rill_view *view, void *arg)
-{
-	struct record *record = arg;
-	count_up(&record->callbacks);
-	begin_hold(record, status, view);
-	if (record->step->agent == BY_CALLBACK)
-		end_hold(record);
-	else
-		sem_post(&record->answered);
-}
-
-void run_acquire_async(struct record *record)
-{
-	const struct step *step = record->step;
-	record->handle = *handle_of(record);
-	int status = rill_acquire_async(record->handle, roles[step->uses[0].role].access, acquire_callback,
-					record);
-	record->pending = !status;
-	expect_status(record, "rill_acquire_async()", status, step->expected.status & REFUSED);
-	run_body(record);
-	if (!record->pending || step->agent == BY_CALLBACK)
-		return;
-	while (sem_wait(&record->answered) != 0)
-		continue;
-	end_hold(record);
-}
-
-void audit_acquire_async(struct record *record)
-{
-	expect(record, count_of(&record->callbacks) == 1, (int)datum_of(record),
-	       "the callback had run %u times when a wait returned", count_of(&record->callbacks));
 }

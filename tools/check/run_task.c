@@ -15,19 +15,41 @@ static size_t argument_size(const struct step *step)
 	return offsetof(struct argument, noise) + step->task.noise;
 }
 
-static bool is_placed_right(rill_place place, const rill_call *call, rill_kind kind)
+bool place_has_worker(rill_place place, int worker)
 {
-	rill_worker_info worker;
-	if (call->worker != rill_current_worker() || rill_get_worker(call->worker, &worker) != 0 ||
-	    worker.node != call->node || worker.kind != kind)
+	rill_worker_info info;
+	if (rill_get_worker(worker, &info) != 0)
 		return false;
 	const int indexes[] = {
 		[RILL_ANYWHERE] = 0,
-		[RILL_ON_KIND] = (int)kind,
-		[RILL_ON_NODE] = call->node,
-		[RILL_ON_WORKER] = call->worker,
+		[RILL_ON_KIND] = (int)info.kind,
+		[RILL_ON_NODE] = info.node,
+		[RILL_ON_WORKER] = worker,
 	};
 	return indexes[place.scope] == place.index;
+}
+
+static bool is_placed_right(rill_place place, const rill_call *call, rill_kind kind)
+{
+	rill_worker_info worker;
+	return call->worker == rill_current_worker() && rill_get_worker(call->worker, &worker) == 0 &&
+	       worker.node == call->node && worker.kind == kind && place_has_worker(place, call->worker);
+}
+
+/* On a device, a codelet that only enqueues may be called while the tasks that it follows still run. */
+static void expect_events_passed(const struct record *record, rill_kind kind)
+{
+	const struct step *step = record->step;
+	bool needs_completion = kind == RILL_CPU || step->task.form & FORM_SYNCHRONOUS;
+	for (unsigned i = 0; i < step->after_count; i++) {
+		const struct record *earlier = &record->run->records[step->after[i]];
+		bool has_work = earlier->step->expected.witness.argument != 0;
+		bool passed = earlier->step->op == OP_COPY ||
+			      (count_of(&earlier->calls) &&
+			       !(needs_completion && has_work && !earlier->witness->argument));
+		expect(record, passed, NO_DATUM, "the task ran before step %zu, which it comes after",
+		       step->after[i]);
+	}
 }
 
 static bool expect_call(struct record *record, const rill_call *call, rill_kind kind)
@@ -79,6 +101,7 @@ static int codelet(const rill_call *call, rill_kind kind)
 	struct work work;
 	if (!expect_call(record, call, kind) || !describe_work(record, call, &work))
 		return rill_fail(-EINVAL, "step %zu was called wrongly", step->number);
+	expect_events_passed(record, kind);
 	if (step->agent == BY_CODELET)
 		run_body(record);
 	if (!step->task.fails_early)
@@ -97,16 +120,6 @@ static int cuda_codelet(const rill_call *call)
 {
 	return codelet(call, RILL_CUDA);
 }
-
-static const rill_codelet codelets[FORM_COUNT] = {
-	[FORM_CPU] = { "cpu", cpu_codelet, NULL, 0 },
-	[FORM_CUDA] = { "cuda", NULL, cuda_codelet, 0 },
-	[FORM_CPU | FORM_CUDA] = { "either", cpu_codelet, cuda_codelet, 0 },
-	[FORM_SYNCHRONOUS | FORM_CPU] = { "synchronous cpu", cpu_codelet, NULL, RILL_SYNCHRONOUS },
-	[FORM_SYNCHRONOUS | FORM_CUDA] = { "synchronous cuda", NULL, cuda_codelet, RILL_SYNCHRONOUS },
-	[FORM_SYNCHRONOUS | FORM_CPU |
-		FORM_CUDA] = { "synchronous either", cpu_codelet, cuda_codelet, RILL_SYNCHRONOUS },
-};
 
 static void expect_work_done(const struct record *record)
 {
@@ -133,6 +146,28 @@ static void task_callback(int status, void *arg)
 	count_up(&record->callbacks);
 }
 
+static void release_argument(int status, void *arg)
+{
+	struct record *record = *(struct record **)arg;
+	expect_status(record, "the task, to its codelet's release(),", status, record->step->expected.status);
+	audit_task(record);
+	count_up(&record->run->departures);
+}
+
+#define CODELET(form)                                                                                        \
+	[form] = { "oracle", (form)&FORM_CPU ? cpu_codelet : NULL, (form)&FORM_CUDA ? cuda_codelet : NULL,   \
+		   (form)&FORM_SYNCHRONOUS ? RILL_SYNCHRONOUS : 0,                                           \
+		   (form)&FORM_RELEASE ? release_argument : NULL }
+#define VERSIONS(form)                                                                                       \
+	CODELET((form) | FORM_CPU), CODELET((form) | FORM_CUDA), CODELET((form) | FORM_CPU | FORM_CUDA)
+
+static const rill_codelet codelets[FORM_COUNT] = {
+	VERSIONS(0),
+	VERSIONS(FORM_SYNCHRONOUS),
+	VERSIONS(FORM_RELEASE),
+	VERSIONS(FORM_SYNCHRONOUS | FORM_RELEASE),
+};
+
 void audit_task(struct record *record)
 {
 	expect_work_done(record);
@@ -144,8 +179,7 @@ static void list_uses(const struct record *record, rill_task *task, rill_use *mo
 {
 	const struct step *step = record->step;
 	for (unsigned i = 0; i < step->use_count; i++) {
-		rill_use use = { record->run->handles[step->uses[i].datum],
-				 roles[step->uses[i].role].access };
+		rill_use use = { record->run->handles[step->uses[i].datum], use_access(&step->uses[i]) };
 		if (i < step->task.inline_uses)
 			task->uses[i] = use;
 		else
@@ -154,53 +188,81 @@ static void list_uses(const struct record *record, rill_task *task, rill_use *mo
 	task->more_uses = task->more_count ? more_uses : NULL;
 }
 
-static int submit(struct record *record)
+static int submit_codelet(struct record *record, rill_task task)
 {
 	const struct step *step = record->step;
 	struct argument argument = { .record = record };
 	step_noise(step, argument.noise);
+	task.codelet = &codelets[step->task.form];
+	task.arg = &argument;
+	task.arg_size = argument_size(step);
+	rill_use more_uses[MAX_USES];
+	list_uses(record, &task, more_uses);
+	int status = rill_submit(&task);
+	if (!status && task.codelet->release)
+		count_up(&record->run->arrivals);
+	/* Submission copies the argument, so this must do no harm. */
+	explicit_bzero(argument.noise, step->task.noise);
+	return status;
+}
+
+static int submit(struct record *record)
+{
+	const struct step *step = record->step;
 	char name[32];
 	snprintf(name, sizeof name, "step %zu", step->number);
+	rill_event *after[MAX_AFTER];
+	for (unsigned i = 0; i < step->after_count; i++)
+		after[i] = record->run->records[step->after[i]].done;
 	rill_task task = {
-		.codelet = &codelets[step->task.form],
-		.arg = &argument,
-		.arg_size = argument_size(step),
 		.priority = step->task.priority,
 		.place = step->task.place,
 		.name = step->salt % 2 ? name : NULL,
 		.callback = step->task.callback ? task_callback : NULL,
 		.callback_arg = record,
 		.done = record->done,
+		.after = step->after_count ? after : NULL,
+		.after_count = step->after_count,
 	};
-	rill_use more_uses[MAX_USES];
-	list_uses(record, &task, more_uses);
-	int status = rill_submit(&task);
-	/* Submission copies the argument, so this must do no harm. */
-	explicit_bzero(argument.noise, step->task.noise);
-	return status;
+	if (step->op != OP_COPY)
+		return submit_codelet(record, task);
+	rill_data *const *handles = record->run->handles;
+	return rill_copy(handles[step->uses[0].datum], handles[step->uses[1].datum],
+			 step->task.form ? &task : NULL);
 }
 
-void run_task(struct record *record)
+bool create_event(struct record *record)
 {
-	const struct step *step = record->step;
-	if (step->task.event &&
-	    !expect_success(record, "rill_event_create()", rill_event_create(&record->done)))
-		return;
-	int status = submit(record);
-	record->pending = !status;
-	expect_status(record, "rill_submit()", status, step->expected.status & REFUSED);
-	if (step->task.event == EVENT_DROPPED) {
+	return !record->step->task.event || record->done ||
+	       expect_success(record, "rill_event_create()", rill_event_create(&record->done));
+}
+
+void drop_event(struct record *record)
+{
+	if (record->step->task.event == EVENT_DROPPED) {
 		rill_event_destroy(record->done);
 		record->done = NULL;
 	}
 }
 
-static void wait_for(const struct record *waiter, struct record *task)
+void run_task(struct record *record)
 {
-	if (!task->pending)
+	if (!create_event(record))
 		return;
-	expect_status(waiter, "rill_event_wait()", rill_event_wait(task->done), task->step->expected.status);
-	audit_task(task);
+	int status = submit(record);
+	record->pending = !status;
+	expect_status(record, "the submission", status, record->step->expected.status & REFUSED);
+	drop_event(record);
+}
+
+static void wait_for(const struct record *waiter, struct record *awaited)
+{
+	if (!awaited->pending && awaited->step->op != OP_GATE)
+		return;
+	expect_status(waiter, "rill_event_wait()", rill_event_wait(awaited->done),
+		      awaited->step->expected.status);
+	if (awaited->pending)
+		audit_task(awaited);
 }
 
 void run_task_with_body(struct record *record)
@@ -209,7 +271,7 @@ void run_task_with_body(struct record *record)
 	wait_for(record, record);
 }
 
-void run_wait_task(struct record *record)
+void run_wait_event(struct record *record)
 {
-	wait_for(record, &record->run->records[record->step->awaited]);
+	wait_for(record, &record->run->records[record->step->after[0]]);
 }

@@ -17,10 +17,21 @@
 #define PORTABLE static inline
 #endif
 
-enum { MAX_USES = 2 * RILL_INLINE_USES };
+enum { MAX_USES = 2 * RILL_INLINE_USES, MAX_PIECES = 3 };
 
 /* What a task does with one array. Adding commutes: the sum does not feed the digest. */
-enum role { ROLE_READ, ROLE_WRITE, ROLE_UPDATE, ROLE_ADD, ROLE_COUNT };
+enum role {
+	ROLE_READ,
+	ROLE_WRITE,
+	ROLE_UPDATE,
+	ROLE_ADD,
+	ROLE_COMMUTE, /* these two add as well */
+	ROLE_REDUCE,
+	ROLE_SCRATCH, /* it writes the array, and digests what it then finds there */
+	ROLE_NEUTRAL, /* these two are a reduction's own codelets */
+	ROLE_MERGE,
+	ROLE_COUNT,
+};
 
 /* A rill_view that owns its shape, and so can travel to a device. */
 struct array {
@@ -29,6 +40,12 @@ struct array {
 	unsigned dims;
 	size_t shape[RILL_MAX_DIMS];
 	size_t stride[RILL_MAX_DIMS];
+
+	/* A vector may lie in pieces, as a CSR matrix does. */
+	unsigned piece_count;
+	struct piece {
+		size_t count, offset; /* elements, and bytes from `ptr` */
+	} pieces[MAX_PIECES];
 };
 
 struct witness {
@@ -43,7 +60,8 @@ struct work {
 	unsigned microseconds; /* to idle first, so that a missing dependency lets another task overtake */
 	const void *arg;       /* in host memory */
 	size_t arg_size;
-	struct witness *witness;
+	uint64_t neutral;        /* for ROLE_NEUTRAL and ROLE_MERGE */
+	struct witness *witness; /* may be NULL */
 };
 
 /* One thread's share of the elements: every `step`th, from `first`. */
@@ -63,6 +81,16 @@ PORTABLE bool role_digests(enum role role)
 	return role == ROLE_READ || role == ROLE_UPDATE;
 }
 
+PORTABLE bool role_adds(enum role role)
+{
+	return role == ROLE_ADD || role == ROLE_COMMUTE || role == ROLE_REDUCE;
+}
+
+PORTABLE bool role_writes(enum role role)
+{
+	return role != ROLE_READ && role != ROLE_SCRATCH;
+}
+
 PORTABLE size_t array_count(const struct array *array)
 {
 	size_t count = 1;
@@ -74,6 +102,10 @@ PORTABLE size_t array_count(const struct array *array)
 /* In bytes from `ptr`. */
 PORTABLE size_t array_offset(const struct array *array, size_t element)
 {
+	for (unsigned piece = 0; piece < array->piece_count; element -= array->pieces[piece++].count)
+		if (element < array->pieces[piece].count)
+			return array->pieces[piece].offset + element * array->element_size;
+
 	size_t offset = 0;
 	unsigned dim = 0;
 	for (; dim + 1 < array->dims; dim++) {
@@ -119,14 +151,41 @@ PORTABLE uint64_t array_digest(const struct array *array, struct share share)
 
 PORTABLE void array_write(const struct array *array, enum role role, uint64_t seed, struct share share)
 {
-	if (role == ROLE_READ)
+	if (!role_writes(role))
 		return;
 	size_t count = array_count(array), size = array->element_size;
 	for (size_t i = share.first; i < count; i += share.step) {
 		unsigned char *element = array->ptr + array_offset(array, i);
 		for (size_t at = 0; at < size; at += sizeof seed) {
-			uint64_t base = role == ROLE_ADD ? load_word(element + at, size - at) : 0;
+			uint64_t base = role_adds(role) ? load_word(element + at, size - at) : 0;
 			store_word(element + at, size - at, base + scramble(seed + i * size + at));
+		}
+	}
+}
+
+/* The first half of a task: one share of the digest of one use. */
+PORTABLE uint64_t work_digest(const struct work *work, unsigned use, uint64_t argument, struct share share)
+{
+	if (work->roles[use] == ROLE_SCRATCH)
+		array_write(&work->arrays[use], ROLE_WRITE, argument + use, share);
+	else if (!role_digests(work->roles[use]))
+		return 0;
+	return array_digest(&work->arrays[use], share);
+}
+
+/* The sum counts from a neutral value other than 0, so that fresh memory does not pass for it. */
+PORTABLE void work_reduce(const struct work *work, struct share share)
+{
+	const struct array *to = &work->arrays[0], *from = &work->arrays[1];
+	size_t count = array_count(to), size = to->element_size;
+	for (size_t i = share.first; i < count; i += share.step) {
+		unsigned char *element = to->ptr + array_offset(to, i);
+		for (size_t at = 0; at < size; at += sizeof work->neutral) {
+			uint64_t word = work->neutral;
+			if (work->roles[0] == ROLE_MERGE)
+				word = load_word(element + at, size - at) +
+				       load_word(from->ptr + array_offset(from, i) + at, size - at) - word;
+			store_word(element + at, size - at, word);
 		}
 	}
 }
@@ -134,6 +193,10 @@ PORTABLE void array_write(const struct array *array, enum role role, uint64_t se
 /* The second half of a task, once every share of every input has been digested. */
 PORTABLE void work_write(const struct work *work, const struct witness *digests, struct share share)
 {
+	if (work->roles[0] == ROLE_NEUTRAL || work->roles[0] == ROLE_MERGE) {
+		work_reduce(work, share);
+		return;
+	}
 	uint64_t seed = digests->argument;
 	for (unsigned use = 0; use < work->count; use++)
 		seed = scramble(seed ^ digests->inputs[use]);
@@ -151,10 +214,13 @@ uint64_t work_digest_argument(const struct work *work);
 void work_run(const struct work *work);
 
 void array_fill(const struct array *array, enum role role, uint64_t seed);
+void array_copy(const struct array *to, const struct array *from);
 
 /* The size of the elements alone, and with the padding between them. */
 size_t array_bytes(const struct array *array);
 size_t array_span(const struct array *array);
+
+bool array_same_shape(const struct array *array, const struct array *other);
 
 /* The same shape at `ptr`, with no padding. */
 struct array array_packed(const struct array *array, void *ptr);
