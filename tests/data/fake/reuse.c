@@ -55,6 +55,31 @@ TEST(temporaries_in_a_loop_stop_allocating_and_pinning)
 	stop_gpus();
 }
 
+TEST(a_temporary_invalidated_and_rewritten_in_a_loop_keeps_its_blocks)
+{
+	enum { WARM_UP = 5, ROUNDS = 100 };
+	uint64_t warm = 0;
+	void *block = NULL;
+
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	rill_data *data = register_ints(NULL, INTS);
+	for (int round = 0; round < ROUNDS; round++) {
+		rill_replica_info replica;
+
+		submit_update(ON_GPU(0), data, NULL, FILL(round));
+		assert_data(data, round, 0);
+		assert_ok(rill_get_replica(data, 1, &replica));
+		assert_ok(rill_invalidate(data));
+		if (round == WARM_UP) {
+			warm = allocator_calls();
+			block = replica.view.ptr;
+		}
+		ck_assert(round < WARM_UP || replica.view.ptr == block);
+	}
+	ck_assert_int_eq(allocator_calls(), warm);
+	stop_gpus();
+}
+
 enum { TEMPORARIES = 2000, MAX_PENDING = 64 };
 
 static void make_temporaries(void *made)
