@@ -63,6 +63,7 @@ typedef struct rill_config {
 	double stall_after;                     /* RILL_STALL_AFTER, in seconds */
 	const char *sched;                      /* RILL_SCHED */
 	const struct rill_scheduler *scheduler; /* a policy of your own; it overrides `sched` */
+	const char *cuda_devices;               /* RILL_CUDA_DEVICES: a list, such as "2,0" */
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */

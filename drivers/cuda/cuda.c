@@ -94,7 +94,10 @@ static int discover(const struct settings *settings, struct device_info *devices
 	if (settings->ncuda != SETTING_AUTO && settings->ncuda < room)
 		room = settings->ncuda;
 	int gpus = room ? count_gpus() : 0, count = 0;
-	for (int ordinal = 0; ordinal < gpus && count < room; ordinal++) {
+	const struct device_list *chosen = &settings->cuda_devices;
+	int candidates = gpus && chosen->count ? (int)chosen->count : gpus;
+	for (int i = 0; i < candidates && count < room; i++) {
+		int ordinal = chosen->count ? (int)chosen->ordinals[i] : i;
 		struct device_info gpu;
 		if (describe(ordinal, &gpu)) {
 			warning("leaving out GPU %d: %s", ordinal, rill_last_error());

@@ -12,7 +12,7 @@
 
 /* ---- The table ---- */
 
-enum setting_type { COUNT, SWITCH, SIZE, DURATION, POLICY };
+enum setting_type { COUNT, SWITCH, SIZE, DURATION, POLICY, DEVICES };
 
 struct setting {
 	const char *name;
@@ -33,6 +33,8 @@ static const struct setting table[] = {
 	{ "RILL_NCPU", NULL, COUNT, 0, MAX_CPU_WORKERS, NULL, FIELDS(ncpu, ncpu), "CPU workers" },
 	{ "RILL_NCUDA", NULL, COUNT, 0, MAX_DEVICES, NULL, FIELDS(ncuda, ncuda),
 	  "The most CUDA devices to use" },
+	{ "RILL_CUDA_DEVICES", NULL, DEVICES, 0, 0, NULL, FIELDS(cuda_devices, cuda_devices),
+	  "Which GPUs to use" },
 	{ "RILL_WORKERS_PER_GPU", NULL, COUNT, 1, MAX_WORKERS_PER_GPU, NULL,
 	  FIELDS(workers_per_gpu, workers_per_gpu), "Workers that feed each device" },
 	{ "RILL_SCHED", NULL, POLICY, 0, 0, NULL, FIELDS(sched, sched), "Scheduling policy" },
@@ -86,6 +88,16 @@ static bool store_policy(struct slot slot, const char *name)
 	return false;
 }
 
+static bool store_devices(struct device_list *list, const char *word)
+{
+	list->count = parse_list(word, list->ordinals, MAX_DEVICES);
+	for (unsigned i = 0; i < list->count; i++)
+		for (unsigned earlier = 0; earlier < i; earlier++)
+			if (list->ordinals[earlier] == list->ordinals[i])
+				return false;
+	return list->count > 0;
+}
+
 static bool store_word(struct slot slot, const char *word)
 {
 	uint64_t count = 0;
@@ -103,6 +115,8 @@ static bool store_word(struct slot slot, const char *word)
 		return parse_duration(word, &seconds) && store_duration(slot, seconds);
 	case POLICY:
 		return store_policy(slot, word);
+	case DEVICES:
+		return store_devices(slot.value, word);
 	}
 	return false;
 }
@@ -160,6 +174,9 @@ static int refuse(struct slot slot, const char *name, const char *value, const c
 		break;
 	case POLICY:
 		list_policies(slot.sched_names, allowed, sizeof allowed);
+		break;
+	case DEVICES:
+		snprintf(allowed, sizeof allowed, "a list of different numbers, such as 2,0 or 4-7");
 		break;
 	}
 	return rill_fail(-EINVAL, "%s is \"%s\", but must be %s", name, printable(value).text, allowed);
@@ -220,6 +237,13 @@ static int read_duration_field(struct slot slot, double field)
 	return refuse_field(slot, text);
 }
 
+static int read_text_field(struct slot slot, const char *field)
+{
+	if (is_blank(field))
+		return 0;
+	return store_text(slot, field) ? 1 : refuse_field(slot, field);
+}
+
 static int read_policy_fields(struct slot slot, const rill_config *config)
 {
 	if (config->scheduler) {
@@ -227,9 +251,7 @@ static int read_policy_fields(struct slot slot, const rill_config *config)
 		snprintf(slot.value, SETTING_TEXT_SIZE, "%s", name ? name : "custom");
 		return 1;
 	}
-	if (is_blank(config->sched))
-		return 0;
-	return store_text(slot, config->sched) ? 1 : refuse_field(slot, config->sched);
+	return read_text_field(slot, config->sched);
 }
 
 static int read_config(struct slot slot, const rill_config *config)
@@ -246,6 +268,8 @@ static int read_config(struct slot slot, const rill_config *config)
 		return read_duration_field(slot, *(const double *)field);
 	case POLICY:
 		return read_policy_fields(slot, config);
+	case DEVICES:
+		return read_text_field(slot, *(const char *const *)field);
 	}
 	return 0;
 }
@@ -335,6 +359,14 @@ int settings_load(struct settings *settings, const rill_config *config, const ch
 	return 0;
 }
 
+static void write_devices(const struct device_list *list, char text[SETTING_TEXT_SIZE])
+{
+	size_t length = 0;
+	for (unsigned i = 0; i < list->count && length < SETTING_TEXT_SIZE; i++)
+		length += (size_t)snprintf(text + length, SETTING_TEXT_SIZE - length, "%s%u", i ? "," : "",
+					   list->ordinals[i]);
+}
+
 static void write_value(enum setting_type type, const void *value, char text[SETTING_TEXT_SIZE])
 {
 	if (type == COUNT && *(const int *)value != SETTING_AUTO)
@@ -345,6 +377,8 @@ static void write_value(enum setting_type type, const void *value, char text[SET
 		snprintf(text, SETTING_TEXT_SIZE, "%s", size_text(*(const size_t *)value).text);
 	else if (type == DURATION)
 		snprintf(text, SETTING_TEXT_SIZE, "%s", duration_text(*(const double *)value).text);
+	else if (type == DEVICES && ((const struct device_list *)value)->count)
+		write_devices(value, text);
 	else if (type == POLICY)
 		memcpy(text, value, SETTING_TEXT_SIZE);
 	else

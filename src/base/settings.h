@@ -14,6 +14,11 @@ enum {
 	SETTING_TEXT_SIZE = 64,
 };
 
+struct device_list {
+	unsigned count; /* 0: every device, in the vendor's order */
+	unsigned ordinals[MAX_DEVICES];
+};
+
 struct settings {
 	int ncpu;            /* or SETTING_AUTO */
 	int ncuda;           /* the most devices to use, counted after splitting; or SETTING_AUTO */
@@ -25,6 +30,7 @@ struct settings {
 	size_t device_limit; /* for each device; 0: whatever it has free */
 	double stall_after;  /* seconds */
 	char sched[SETTING_TEXT_SIZE];
+	struct device_list cuda_devices;
 
 	/* By row of the table, for settings_describe(). */
 	const char *source[MAX_SETTINGS];

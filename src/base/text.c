@@ -130,6 +130,40 @@ static unsigned smaller(unsigned first, unsigned second)
 	return first < second ? first : second;
 }
 
+#define LIST_PADDING " \t\r\n\"'"
+
+static bool take_list_number(const char **text, unsigned *number)
+{
+	const char *digit = *text;
+	uint64_t value = 0;
+	while (*digit >= '0' && *digit <= '9' && value <= INT32_MAX)
+		value = 10 * value + (uint64_t)(*digit++ - '0');
+	bool valid = digit != *text && value <= INT32_MAX;
+	*number = (unsigned)value;
+	*text = digit + strspn(digit, LIST_PADDING);
+	return valid;
+}
+
+unsigned parse_list(const char *text, unsigned *numbers, unsigned room)
+{
+	unsigned count = 0, first;
+	while (*(text += strspn(text, LIST_PADDING ",;"))) {
+		if (!take_list_number(&text, &first))
+			return 0;
+		unsigned last = first;
+		if (*text == '-') {
+			text += 1 + strspn(text + 1, LIST_PADDING);
+			if (!take_list_number(&text, &last))
+				return 0;
+		}
+		if (last < first || last - first >= room - count)
+			return 0;
+		while (first <= last)
+			numbers[count++] = first++;
+	}
+	return count;
+}
+
 unsigned word_distance(const struct word *first, const struct word *second)
 {
 	/* row[j] is the distance from the part of `first` read so far to j letters of `second`. */

@@ -47,6 +47,10 @@ bool parse_size(const char *text, size_t *bytes);
 /* Seconds, unless ns, us, ms, min or h follows. */
 bool parse_duration(const char *text, double *seconds);
 
+/* Numbers and ranges, such as "0 2 4", "0,2,4" or "0-3; 8", in a text of any length. Returns how many numbers
+ * it gave, or 0 if the text is malformed or has more than `room`. */
+unsigned parse_list(const char *text, unsigned *numbers, unsigned room);
+
 /* The fewest insertions, deletions and replacements that turn one word into the other. */
 unsigned word_distance(const struct word *first, const struct word *second);
 

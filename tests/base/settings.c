@@ -60,6 +60,7 @@ static void assert_chosen_values(const char *source)
 	ck_assert_double_eq(settings.stall_after, 0.5);
 	assert_shown("RILL_NCPU", "0", source);
 	assert_shown("RILL_SCHED", "eager", source);
+	assert_shown("RILL_CUDA_DEVICES", "5,0,1,2", source);
 	assert_shown("RILL_DEVICE_LIMIT", "1.5 GiB", source);
 	assert_shown("RILL_ENABLE_GPU_DIRECT", "off", source);
 	assert_shown("RILL_BIND", "on", source);
@@ -95,6 +96,7 @@ TEST(values_as_people_type_them)
 	setenv("RILL_NCPU", " 0 ", 1);
 	setenv("RILL_NCUDA", "5\r", 1);
 	setenv("RILL_WORKERS_PER_GPU", "\"3\"", 1);
+	setenv("RILL_CUDA_DEVICES", "'5, 0 - 2'\r", 1);
 	setenv("RILL_SCHED", " 'Eager'\r", 1);
 	setenv("RILL_DEVICE_LIMIT", "1.5 gib", 1);
 	setenv("RILL_ENABLE_GPU_DIRECT", "False", 1);
@@ -120,7 +122,8 @@ TEST(the_struct_wins_over_the_environment)
 				       .max_pending = 20000,
 				       .device_limit = 3UL << 29,
 				       .stall_after = 0.5,
-				       .sched = "EAGER" }));
+				       .sched = "EAGER",
+				       .cuda_devices = "5 0;1,2" }));
 	assert_chosen_values("config");
 }
 
@@ -159,6 +162,8 @@ TEST(limits_are_exact)
 		{ "RILL_MAX_PENDING", "0", "1", "1e9", "1000000001", "from 1 to 1000000000" },
 		{ "RILL_STALL_AFTER", "999us", "1ms", "24h", "86401", "from 1 ms to 86400 s" },
 		{ "RILL_DEVICE_LIMIT", "-1", "0", "16777215TiB", "16777216TiB", "under 16 EiB" },
+		{ "RILL_CUDA_DEVICES", "-1", "0", "0-62", "0-63", "a list" },
+		{ "RILL_CUDA_DEVICES", "1,0,1", "1,0", "2147483647", "4294967296", "different numbers" },
 		{ "RILL_SCHED", "w", "ws", "third", "thirds", "ws, eager or third" },
 	};
 	for (int i = 0; i < LENGTH(cases); i++) {

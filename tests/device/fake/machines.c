@@ -39,6 +39,20 @@ TEST(with_no_device_wanted_cuda_is_never_started)
 	ck_assert_int_eq(fake_cuda_get_stats().calls, 0);
 }
 
+TEST(only_the_listed_gpus_are_used)
+{
+	use_fake(.devices = 3);
+	capture_stderr();
+	assert_ok(init_rill((rill_config){ .cuda_devices = "2,7,0" }));
+	assert_contains(restore_stderr(), "leaving out GPU 7");
+	ck_assert_int_eq(rill_node_count(), 3);
+	ck_assert_int_eq(node_info(1).ordinal, 2);
+	ck_assert_int_eq(node_info(2).ordinal, 0);
+	run_relay(true);
+	stop_gpus();
+	ck_assert_uint_eq(fake_cuda_get_stats().peak_device_bytes[1], 0);
+}
+
 TEST(the_callers_current_device_is_left_alone)
 {
 	int device;
