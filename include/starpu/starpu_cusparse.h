@@ -5,7 +5,11 @@
 #include <starpu_config.h>
 
 #if defined(STARPU_USE_CUDA) && __has_include(<cusparse.h>)
+/* The header uses its own deprecated types, and every StarPU program includes it. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <cusparse.h>
+#pragma GCC diagnostic pop
 #endif
 
 #ifdef __cplusplus

@@ -10,8 +10,8 @@
 #include <stdio.h>
 
 #ifdef STARPU_USE_CUDA
-#include <cuda_runtime.h>
-typedef cudaStream_t starpu_cudaStream_t;
+/* It is cudaStream_t, which a program built without the toolkit's headers does not have. */
+typedef struct CUstream_st *starpu_cudaStream_t;
 #endif
 
 #ifdef __cplusplus

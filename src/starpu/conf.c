@@ -173,29 +173,28 @@ static int load_places(const struct starpu_conf *conf, struct layer_settings *se
 	return variable_read_ids("STARPU_WORKERS_COREID", &settings->places);
 }
 
-static int load_gpus(const struct starpu_conf *conf, struct id_list *gpus)
+/* The conf's array has no length, and StarPU's lists may go round, so a list ends where a GPU comes again. */
+static bool comes_again(const struct id_list *list, unsigned index)
 {
-	if (conf->use_explicit_workers_cuda_gpuid) {
-		copy_ids(gpus, "starpu_conf.workers_cuda_gpuid", conf->workers_cuda_gpuid);
-		gpus->count = (unsigned)STARPU_MAX(STARPU_MIN(conf->ncuda, STARPU_MAXCUDADEVS), 1);
-	}
-	if (gpus->count && conf->precedence_over_environment_variables)
-		return 0;
-	return variable_read_ids("STARPU_WORKERS_CUDAID", gpus);
+	for (unsigned earlier = 0; earlier < index; earlier++)
+		if (list->ids[earlier] == list->ids[index])
+			return true;
+	return false;
 }
 
-static int choose_gpus(const struct id_list *gpus, rill_config *config)
+static int load_gpus(const struct starpu_conf *conf, struct layer_settings *settings)
 {
-	if (!gpus->count || config->ncuda == RILL_NONE)
-		return 0;
-	if (!config->ncuda || gpus->count < (unsigned)config->ncuda)
-		config->ncuda = (int)STARPU_MIN(gpus->count, STARPU_MAXCUDADEVS);
-	for (unsigned i = 0; i < (unsigned)config->ncuda; i++)
-		if (gpus->ids[i] != i)
-			return layer_fail(
-				-EINVAL, gpus->source,
-				"rill takes GPUs in order from 0; choose them with CUDA_VISIBLE_DEVICES");
-	return 0;
+	struct id_list gpus = { 0 };
+	int status = 0;
+	if (conf->use_explicit_workers_cuda_gpuid)
+		copy_ids(&gpus, "starpu_conf.workers_cuda_gpuid", conf->workers_cuda_gpuid);
+	if (!gpus.count || !conf->precedence_over_environment_variables)
+		status = variable_read_ids("STARPU_WORKERS_CUDAID", &gpus);
+	char *end = settings->gpus;
+	for (unsigned i = 0; i < gpus.count && i < STARPU_MAXCUDADEVS && !comes_again(&gpus, i); i++)
+		end += sprintf(end, "%u ", gpus.ids[i]);
+	settings->config.cuda_devices = settings->gpus;
+	return status;
 }
 
 static int load(struct starpu_conf *conf, struct layer_settings *settings)
@@ -214,9 +213,7 @@ static int load(struct starpu_conf *conf, struct layer_settings *settings)
 		status = load_limits(settings);
 	if (!status && settings->config.bind != RILL_OFF)
 		status = load_places(conf, settings);
-	if (!status)
-		status = load_gpus(conf, &settings->gpus);
-	return status ? status : choose_gpus(&settings->gpus, &settings->config);
+	return status ? status : load_gpus(conf, settings);
 }
 
 int layer_settings_load(const struct starpu_conf *conf)

@@ -22,7 +22,7 @@ struct layer_settings {
 	bool show_bindings;
 	bool places_are_cores; /* and not hardware threads */
 	struct id_list places; /* one for each GPU, and then those of the CPU workers */
-	struct id_list gpus;
+	char gpus[STARPU_MAXCUDADEVS * sizeof "4294967295 "]; /* the text of config.cuda_devices */
 };
 
 /* Written by the first starpu_init() only, while no worker exists. */

@@ -64,45 +64,14 @@ int variable_read_memory(const char *name, size_t *bytes)
 	return refuse(name, "a number of MiB, or a size such as 1.5GiB");
 }
 
-static bool take_id(const char **text, unsigned *id)
-{
-	char *end;
-	if (!isdigit((unsigned char)**text))
-		return false;
-	unsigned long value = strtoul(*text, &end, 10);
-	*id = (unsigned)value;
-	*text = end + strspn(end, PADDING);
-	return value <= INT_MAX;
-}
-
-static bool take_range(const char **text, struct id_list *list)
-{
-	unsigned first, last;
-	if (!take_id(text, &first))
-		return false;
-	last = first;
-	if (**text == '-') {
-		*text += 1 + strspn(*text + 1, PADDING);
-		if (!take_id(text, &last))
-			return false;
-	}
-	if (last < first || last - first >= STARPU_NMAXWORKERS - list->count)
-		return false;
-	while (first <= last)
-		list->ids[list->count++] = first++;
-	return true;
-}
-
 int variable_read_ids(const char *name, struct id_list *list)
 {
 	const char *text = variable_text(name);
 	if (!text)
 		return 0;
-	*list = (struct id_list){ .source = name };
-	bool valid = true;
-	while (valid && *(text += strspn(text, PADDING ",;")))
-		valid = take_range(&text, list);
-	if (valid && list->count)
+	list->source = name;
+	list->count = parse_list(text, list->ids, STARPU_NMAXWORKERS);
+	if (list->count)
 		return 0;
 	char allowed[64];
 	snprintf(allowed, sizeof allowed, "a list such as \"0 2 4-7\" of at most %d numbers",

@@ -75,14 +75,19 @@ TEST_EACH(the_direct_switch_chooses_the_route, 2)
 	stop_starpu_on_fake();
 }
 
-TEST(a_list_of_gpus_is_followed_or_refused)
+TEST_EACH(a_list_chooses_the_gpus, 2)
 {
+	struct starpu_conf conf;
+	int devids[3];
 	provide_fake_gpus(3);
-	setenv("STARPU_WORKERS_CUDAID", "2 0", 1);
-	assert_fails(starpu_init(NULL), -EINVAL, "STARPU_WORKERS_CUDAID", "CUDA_VISIBLE_DEVICES");
-	setenv("STARPU_WORKERS_CUDAID", "0 1", 1);
-	assert_ok(starpu_init(NULL));
-	ck_assert_uint_eq(starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM), 2);
+	assert_ok(starpu_conf_init(&conf));
+	conf.use_explicit_workers_cuda_gpuid = (unsigned)_i;
+	conf.workers_cuda_gpuid[0] = 2;
+	setenv("STARPU_WORKERS_CUDAID", _i ? "" : "2 0", 1);
+	assert_ok(starpu_init(&conf));
+	ck_assert_int_eq(starpu_worker_get_devids(STARPU_CUDA_WORKER, devids, 3), 2);
+	ck_assert(devids[0] == 2 && devids[1] == 0);
+	ck_assert_int_eq(starpu_worker_get_devnum(starpu_worker_get_by_devid(STARPU_CUDA_WORKER, 2)), 0);
 	stop_starpu_on_fake();
 }
 
