@@ -21,7 +21,7 @@ declared_for_starpu() {
 		"${cc[@]}" -E -I"$scratch/empty" -I{"$top_builddir","$top_srcdir"}/include/starpu - |
 		awk '/^# [0-9]/ { ours = /\/starpu[^\/]*\.h"/ } ours && !/^#/' | code_of | tr '\n' ' ' |
 		sed -E -e ':inner' -e 's/\{[^{}]*\}/;/g' -e 't inner' | tr ';' '\n' | grep -vwE 'static|typedef' |
-		sed -nE -e 's/^[^(]*\b(_?starpu_\w+) *\([^*].*/\1/p' -e 's/^ *extern .*\b(_?starpu_\w+)[][ 0-9]*$/\1/p' |
+		sed -nE -e 's/^[^(]*\b(_?starpu_\w+) *\([^*].*/\1/p' -e 's/^ *(extern .*|\w+_t )\b(_?starpu_\w+)[][ 0-9]*$/\2/p' |
 		sort -u
 }
 

@@ -74,7 +74,7 @@ expect_starpu_user() {
 for package in starpu-1.4 starpu-1.3 starpu libstarpu; do
 	expect_output 1.4.12 ask_pkg_config --modversion $package
 done
-build_user starpu-1.4 user_starpu.c "${cc[@]}" -std=c99
+build_user starpu-1.4 user_starpu.c "${cc[@]}"
 expect_starpu_user "in C"
 for standard in c++11 c++20; do
 	build_user starpu-1.3 user_starpu.c "${cxx[@]}" -std=$standard -x c++
@@ -84,8 +84,9 @@ done
 # Some build systems know only the prefix.
 read -ra sanitizer_flags <<<"$SANITIZER_FLAGS"
 for names in 1.3:starpu-1.3 1.4:starpu; do
-	"${cc[@]}" "${sanitizer_flags[@]}" -I"$starpu/include/starpu/${names%:*}" "$here/user_starpu.c" -o "$scratch/user" \
-		-L"$starpu/lib" -Wl,-rpath,"$starpu/lib" -l"${names#*:}" || fail "cannot build with -l${names#*:}"
+	"${cc[@]}" -std=c99 -Wall -Wextra -Werror "${sanitizer_flags[@]}" -I"$starpu/include/starpu/${names%:*}" \
+		"$here/user_starpu.c" -o "$scratch/user" -L"$starpu/lib" -Wl,-rpath,"$starpu/lib" -l"${names#*:}" ||
+		fail "cannot build with -l${names#*:}"
 	expect_starpu_user "linked with -l${names#*:}"
 done
 

@@ -11,11 +11,11 @@ visible_from() {
 	include/*) echo '^include/' ;;
 	schedulers/*) echo '^(include/rill_sched\.h$|schedulers/)' ;;
 	drivers/*) echo '^(include|drivers|src/base|src/device)/' ;;
-	src/starpu/*) echo '^(include/|src/starpu/|src/base/(compiler|text)\.h$)' ;;
+	src/starpu/*) echo '^(include/|src/starpu/|src/base/(clock|compiler|pool|text)\.h$)' ;;
 	src/*)
 		for layer in "${layers[@]}"; do
 			below+="|src/$layer/"
-			[[ $1 != "src/$layer/"* ]] || { echo "^(include/rill(_sched)?\.h\$$below)" && return; }
+			[[ $1 != "src/$layer/"* ]] || { echo "^(include/rill(_layout|_sched)?\.h\$$below)" && return; }
 		done
 		return 1
 		;;
@@ -59,7 +59,7 @@ expect_breach() {
 
 cd "$scratch"
 mkdir -p include drivers schedulers src/base src/starpu src/task
-touch src/starpu/layer.h include/rill_cuda.h src/base/pool.h src/task/task.h
+touch src/base/error.h src/starpu/layer.h include/rill_cuda.h src/base/pool.h src/task/task.h
 expect_breach src/data/a.c '#include "task/task.h"'
 expect_breach src/data/a.c '# include "../task/task.h"'
 expect_breach drivers/cpu/a.c '#include <task/task.h>'
@@ -71,7 +71,7 @@ expect_breach src/exec/a.c '#ifdef RILL_WITH_CUDA'
 expect_breach src/exec/a.c '#include <cuda_runtime_api.h>'
 expect_breach src/exec/a.c '#include <rill_cuda.h>'
 expect_breach src/starpu/a.c '#include "task/task.h"'
-expect_breach src/starpu/cuda.c '#include "base/pool.h"'
+expect_breach src/starpu/cuda.c '#include "base/error.h"'
 expect_breach src/starpu/a.c '#ifdef STARPU_USE_CUDA'
 expect_breach src/runtime/a.c '#include "starpu/layer.h"'
 
