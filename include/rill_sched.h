@@ -15,8 +15,9 @@ extern "C" {
 typedef struct rill_job {
 	struct rill_job *next, *child; /* the policy's to use; a rill_queue uses both */
 	uint64_t order;                /* grows with each submission of one thread */
-	uint64_t nodes;                /* bit n: the workers of memory node n can run it */
+	uint64_t nodes; /* bit n: the workers of memory node n can run it; a policy may narrow it */
 	int priority;
+	uint32_t rank; /* 0 until rill_job_rank() */
 } rill_job;
 
 /* push(), pop() and the optional calls run on many threads at once, and must not block for long. After
@@ -36,11 +37,15 @@ typedef struct rill_scheduler {
 	rill_job *(*pop)(void *state, int worker);
 
 	/* Optional. May `worker` run next, with no push() and pop(), this job that it has just made ready? */
-	bool (*keep)(void *state, const rill_job *job, int worker);
+	bool (*keep)(void *state, rill_job *job, int worker);
 	/* Optional. Asked before `worker` sleeps: false keeps one worker of its node calling pop() now and
 	 * then. It is for a policy whose pop() holds jobs back or reads without locking, and its answer
 	 * must take in every push() that has returned. */
 	bool (*may_sleep)(void *state, int worker);
+
+	/* How many long jobs a device's workers may take before they can start them, to copy their data ahead
+	 * and run them most urgent first. Such jobs are lost to other nodes. 0 is a few; the most is 512. */
+	unsigned lookahead;
 } rill_scheduler;
 
 RILL_API bool rill_job_runs_on(const rill_job *job, int worker);
@@ -50,15 +55,49 @@ RILL_API const char *rill_job_name(const rill_job *job);
 RILL_API size_t rill_job_bytes(const rill_job *job);
 RILL_API size_t rill_job_bytes_on(const rill_job *job, int node);
 
+/* Times are in nanoseconds. rill learns them as the program runs, and keeps them for its next run. */
+
+/* How long the job's codelet takes on that kind of worker, or 0 if that is not known. */
+RILL_API uint64_t rill_job_time(const rill_job *job, rill_kind kind);
+
+/* How long it takes to bring to the node what the job uses with `access`: RILL_R or RILL_RW. */
+RILL_API uint64_t rill_job_transfer_time(const rill_job *job, int node, rill_access access);
+
+/* The work that a device has already taken: all of it, and the share that would go before the job. */
+typedef struct rill_backlog {
+	uint64_t all, ahead;
+} rill_backlog;
+RILL_API rill_backlog rill_job_backlog(const rill_job *job, int node);
+
+typedef enum rill_trial {
+	RILL_TRIAL_NEEDLESS,
+	RILL_TRIAL_GRANTED, /* give the job to that kind of worker, which will time it */
+	RILL_TRIAL_AWAITED, /* another job is finding out */
+} rill_trial;
+
+/* For a job that would run elsewhere, in the time `otherwise`: should it be tried on `kind`, at that `cost`?
+ * Yes if the kind has few timings and the cost is within `slack`, or if it is under 1% of the time that such
+ * jobs have taken since the last timing. */
+RILL_API rill_trial rill_job_try(rill_job *job, rill_kind kind, uint64_t cost, uint64_t slack,
+				 uint64_t otherwise);
+
+/* Ranks a job of priority 0 by the longest chain of submitted tasks that waits for it. That takes about a
+ * microsecond a task, so it is for long jobs. */
+RILL_API void rill_job_rank(rill_job *job);
+
+/* By priority, then by rank if both have one, then by age. */
+RILL_API bool rill_job_precedes(const rill_job *job, const rill_job *other);
+
 /* How long the worker's recent codelets took on the host, in nanoseconds. Only that worker may ask. */
 RILL_API uint64_t rill_worker_grain(int worker);
 
 RILL_API void rill_wake_worker(int worker);
 
-/* Jobs by priority, then by age. All zeros is an empty queue. It never allocates, and does no locking. */
+/* Jobs in the order of rill_job_precedes(). All zeros is an empty queue. It never allocates, and does no
+ * locking. */
 typedef struct rill_queue {
-	rill_job *first, *last; /* priority 0, in order of arrival */
-	rill_job *heap;         /* the other priorities */
+	rill_job *first, *last; /* with neither priority nor rank, in order of arrival */
+	rill_job *heap;         /* the others */
 } rill_queue;
 
 RILL_API void rill_queue_push(rill_queue *queue, rill_job *job);

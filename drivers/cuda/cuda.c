@@ -241,12 +241,30 @@ static int copy_rows(void *stream, const struct copy *copy)
 	return status;
 }
 
-static int create_event(int ordinal, void **event)
+static int create_event_with(unsigned flags, int ordinal, void **event)
 {
 	cudaEvent_t made = NULL;
 	int status;
-	CALL_ON(ordinal, status, cudaEventCreateWithFlags, &made, cudaEventDisableTiming);
+	CALL_ON(ordinal, status, cudaEventCreateWithFlags, &made, flags);
 	*event = made;
+	return status;
+}
+
+static int create_event(int ordinal, void **event)
+{
+	return create_event_with(cudaEventDisableTiming, ordinal, event);
+}
+
+static int create_timer(int ordinal, void **timer)
+{
+	return create_event_with(cudaEventDefault, ordinal, timer);
+}
+
+static int read_timer(void *start, void *stop, uint64_t *nanoseconds)
+{
+	float milliseconds = 0;
+	int status = CALL(cudaEventElapsedTime, &milliseconds, start, stop);
+	*nanoseconds = milliseconds > 0 ? (uint64_t)(milliseconds * 1e6F) : 0;
 	return status;
 }
 
@@ -292,4 +310,6 @@ const struct driver cuda_driver = {
 	.event_record = record_event,
 	.event_query = query_event,
 	.event_synchronize = synchronize_event,
+	.timer_create = create_timer,
+	.timer_read = read_timer,
 };

@@ -13,11 +13,9 @@ static int own_node(void)
 /* `valid` is not 0, and leaves out `target`. */
 static int choose_source(uint64_t valid, int target)
 {
-	if (target == RILL_HOST)
-		return this_port && valid & node_bit(own_node()) ? own_node() : first_node(valid);
-	/* A peer with a link of its own spares the host's; any other goes through the host anyway. */
-	uint64_t linked = valid & nodes[target].reachable;
-	return first_node(linked ? linked : valid);
+	return target == RILL_HOST && this_port && valid & node_bit(own_node())
+		       ? own_node()
+		       : node_choose_source(valid, target);
 }
 
 static int allocate_and_fill(struct data *data, int node, int source)

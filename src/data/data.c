@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/eviction.h"
+#include "device/link.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,6 +130,19 @@ void data_clear_failure(struct data *data)
 		failure_drop(data->failure);
 		data->failure = NULL;
 	}
+}
+
+uint64_t data_transfer_time(const struct data *data, int node)
+{
+	uint64_t valid = load_relaxed(&data->valid);
+	if (!valid || valid & node_bit(node) || !data->layout.bytes)
+		return 0;
+	int source = node_choose_source(valid, node);
+	const struct copies *copies = copies_of(data);
+	bool pageable = (node == RILL_HOST || source == RILL_HOST) && copies &&
+			load_relaxed(&copies->host_memory) == HOST_PAGEABLE;
+	return pageable ? link_time(RILL_HOST, RILL_HOST, data->layout.bytes)
+			: link_time(source, node, data->layout.bytes);
 }
 
 static struct copies *make_copies(struct data *data)

@@ -29,7 +29,7 @@ struct copies {
 	 * all earlier work, and a copy needs to wait only for its source. */
 	struct fence_set users;
 	const struct node *lost_with; /* the failed device that took a valid replica */
-	enum { HOST_UNKNOWN, HOST_PAGEABLE, HOST_PINNED } host_memory;
+	_Atomic enum { HOST_UNKNOWN, HOST_PAGEABLE, HOST_PINNED } host_memory;
 	bool written_behind;      /* the host replica was filled on a guess, and has not been used */
 	bool write_behind_wasted; /* such a guess was wrong */
 	struct replica replicas[];
@@ -91,6 +91,9 @@ static inline bool data_is_valid_on(const struct data *data, int node)
 {
 	return load_relaxed(&data->valid) & node_bit(node);
 }
+
+/* How long it would take to make the node's replica valid. Takes no lock. */
+uint64_t data_transfer_time(const struct data *data, int node);
 
 /* The rest is for this layer. */
 

@@ -1,6 +1,7 @@
 #include "data/layout.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +23,13 @@ static int fill_extents(struct layout *layout, const rill_layout *description)
 	size_t *shape = layout->shape, *home = shape + layout->entries, *packed = home + layout->entries;
 	size_t next_home = 1, next_packed = 1;
 	bool empty = false, fits = true;
+	layout->hash = hash_step(0, layout->element_size);
 	for (unsigned i = 0; i < layout->entries; i++) {
 		bool given = i < description->dims;
 		shape[i] = given ? description->shape[i] : 1;
 		home[i] = given && description->stride[i] ? description->stride[i] : next_home;
 		packed[i] = next_packed;
+		layout->hash = hash_step(layout->hash, shape[i]);
 		empty |= !shape[i];
 		fits &= multiply(shape[i], home[i], &next_home);
 		fits &= multiply(shape[i], packed[i], &next_packed);

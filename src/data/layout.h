@@ -9,7 +9,8 @@
 enum { INLINE_DIMS = 3 };
 
 struct layout {
-	size_t bytes; /* of the elements alone */
+	size_t bytes;  /* of the elements alone */
+	uint64_t hash; /* of the element size and the shape */
 	size_t element_size;
 	unsigned dims;
 	unsigned entries; /* in each of the three arrays; never under two */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/passage.h"
+#include "device/link.h"
 
 /* A copy this large gets a marker of its own; smaller ones share the next. */
 enum { LARGE_COPY = 256 << 10 };
@@ -44,6 +45,24 @@ static void await_source(struct stream *stream, const struct end *from)
 		stream_wait(stream, from->filled);
 }
 
+/* A bounced copy holds up the caller, so its time is the host's. */
+static int copy_timed(struct passage *passage, const struct layout *layout)
+{
+	const rill_transfer *ends = &passage->ends;
+	struct link *link = passage->pageable ? link_between(RILL_HOST, RILL_HOST)
+					      : link_between(ends->from_node, ends->to_node);
+	bool timed = link_wants_sample(link, layout->bytes);
+	struct stopwatch *watch = timed && !passage->pageable ? stopwatch_start(passage->stream) : NULL;
+	uint64_t start = timed ? clock_now() : 0;
+	int status = passage_copy(passage, layout);
+	if (status || !timed)
+		return status;
+	stopwatch_stop(watch, passage->stream, (struct timing){ link_record, link, layout->bytes });
+	if (passage->pageable && ends->from_node == RILL_HOST)
+		link_record(link, clock_now() - start, layout->bytes);
+	return 0;
+}
+
 /* Sets `to->filled`. */
 static int copy(struct data *data, struct end *to, const struct end *from)
 {
@@ -64,7 +83,7 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 				   .pageable = to->pageable || from->pageable };
 	if (passage.pageable && data->layout.bytes >= LARGE_COPY)
 		port_flush(this_port);
-	status = passage_copy(&passage, &data->layout);
+	status = copy_timed(&passage, &data->layout);
 	struct fence done = stream_fence(stream);
 	if (unlikely(status)) {
 		/* Some pieces may be in flight, and no fence will stand for them. */
@@ -77,6 +96,8 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 	if (to->block)
 		fence_set_clear(&to->block->fences);
 	to->filled = done;
+	if (direction != DIRECTION_OUT)
+		this_port->latest_fill = done;
 	fence_set_add(&copies_of(data)->users, done);
 	if (data->layout.bytes >= LARGE_COPY)
 		stream_flush(stream);

@@ -72,6 +72,10 @@ struct driver {
 	int (*event_record)(void *event, void *stream);
 	int (*event_query)(void *event, bool *passed);
 	int (*event_synchronize)(void *event);
+
+	/* A timer is an event that also tells the time. Both have passed when they are read. */
+	int (*timer_create)(int ordinal, void **timer);
+	int (*timer_read)(void *start, void *stop, uint64_t *nanoseconds);
 };
 
 /* Defined in drivers/. The list holds the drivers of this build, and ends with NULL. */

@@ -1,5 +1,6 @@
 #include "device/node.h"
 
+#include "device/link.h"
 #include <stdio.h>
 #include <unistd.h>
 
@@ -55,6 +56,7 @@ void nodes_open(const struct settings *settings)
 		add_devices(*driver, settings);
 	for (int i = 1; gpu_direct && i < node_count; i++)
 		connect_to_peers(&nodes[i]);
+	links_start();
 	arena_init(&nodes[RILL_HOST].arena, (struct arena_plan){ .allocator = host_allocator(),
 								 .fallback = &pageable_memory,
 								 .ordinal = nodes[1].device.ordinal,
@@ -69,6 +71,7 @@ void nodes_close(void)
 		arena_destroy(&nodes[i].arena);
 		failure_drop(load_relaxed(&nodes[i].loss));
 	}
+	links_stop();
 	node_count = 0;
 }
 
@@ -83,6 +86,17 @@ rill_route node_route(int from, int to)
 	if (!gpu_direct || nodes[from].driver != nodes[to].driver)
 		return RILL_ROUTE_HOST_STAGE;
 	return nodes[to].reachable & node_bit(from) ? RILL_ROUTE_PEER : RILL_ROUTE_PEER_COPY;
+}
+
+int node_choose_source(uint64_t valid, int target)
+{
+	/* A peer with a link of its own spares the host's; any other goes through the host anyway. */
+	uint64_t linked = valid & nodes[target].reachable;
+	if (!linked)
+		return first_node(valid);
+	/* The next one round, so that the targets share out the sources. */
+	uint64_t later = linked & ~(node_bit(target) - 1);
+	return first_node(later ? later : linked);
 }
 
 int node_check_index(int node)

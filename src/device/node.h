@@ -48,6 +48,9 @@ void nodes_close(void);
 
 rill_route node_route(int from, int to);
 
+/* Which of the nodes in `valid`, which is not 0, should fill the target. */
+int node_choose_source(uint64_t valid, int target);
+
 /* 0, or -EINVAL if there is no such node. */
 int node_check_index(int node);
 

@@ -30,6 +30,7 @@ struct port {
 	struct waiter_list passed;
 	bool in_codelet; /* and so under `reserving` */
 	struct bounce_ring bounce;
+	struct fence latest_fill; /* the end of its latest copy to its own device */
 	struct port_counters counters;
 
 	/* Held by the owner while it holds blocks of its node; see data/eviction.h. */

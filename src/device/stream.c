@@ -33,6 +33,7 @@ void stream_destroy(struct stream *stream)
 	for (size_t i = 0; i < MARKER_RING; i++)
 		if (load_relaxed(&stream->events[i]))
 			driver->event_destroy(load_relaxed(&stream->events[i]));
+	stopwatches_destroy(stream);
 	driver->stream_destroy(stream->handle);
 	free(stream);
 }
@@ -68,6 +69,7 @@ static void pass_waiters(struct stream *stream, uint64_t up_to)
 
 static void complete(struct stream *stream, uint64_t marker)
 {
+	stopwatches_read(stream, marker);
 	pass_waiters(stream, marker);
 	store_release(&stream->completed, marker);
 }

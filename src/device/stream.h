@@ -9,8 +9,9 @@
 
 #include "base/compiler.h"
 #include "device/driver.h"
+#include "device/stopwatch.h"
 
-enum { MARKER_RING = 64, COVERED_SLOTS = 16 };
+enum { MARKER_RING = 64, COVERED_SLOTS = 16, STOPWATCHES = 2 };
 
 struct fence {
 	struct stream *stream; /* NULL: nothing to wait for */
@@ -45,6 +46,7 @@ struct stream {
 	bool loss_announced;
 	struct waiter_list waiters[MARKER_RING];
 	struct fence covered[COVERED_SLOTS]; /* recent waits, by the other stream's id */
+	struct stopwatch watches[STOPWATCHES];
 };
 
 /* A lost fence passes too, so that nothing waits for ever. */

@@ -1,34 +1,30 @@
 /* A device worker's loop: it keeps its compute stream fed, and polls its streams.
  *
- * A task is ready once its predecessors are enqueued, so its kernel may have long to wait, and would hold
- * up the stream meanwhile. The worker therefore gathers a few heavy tasks, starts their copies, and
- * launches first those that can start at once. Light tasks go straight through, and share an event. */
+ * Short tasks go straight to the stream, and share an event. Long ones go by way of the device's bay, and so
+ * does every task while a long one is about. */
+#include "exec/bay.h"
 #include "exec/dispatch.h"
 #include "exec/idle.h"
 #include "exec/launch.h"
 #include "exec/staging.h"
+#include "sched/model.h"
 
 /* The stream holds this much work at most, so that priorities still matter; but always two tasks. */
 #define DEPTH_TIME (400 * MICROSECOND)
-#define HEAVY_TASK (32 * MICROSECOND)
-#define BATCH_TIME (100 * MICROSECOND)
-enum { LEAST_DEPTH = 2, MOST_DEPTH = 128, MOST_IN_BATCH = 16, WINDOW = 8 };
-
-/* A slow guess at how fast kernels go through their data, for when the pace is out of date. */
-enum { BYTES_PER_NANOSECOND = 8 };
+#define LONG_TASK (32 * MICROSECOND)
+#define BATCH_TIME (200 * MICROSECOND)
+#define UNKNOWN_TIME (400 * MICROSECOND)
+enum { LEAST_DEPTH = 2, MOST_DEPTH = 128, MOST_IN_BATCH = 32 };
 
 struct feeder {
 	struct worker *worker;
+	struct bay *bay;
 	struct task *next; /* a successor that the policy let the worker keep */
 
-	/* By priority. Each has in its waiter the fence that it was last seen to wait for. */
-	struct task *window[WINDOW];
-	unsigned waiting;
-
 	unsigned in_flight;
-	uint64_t queued_time; /* the sum of their costs */
-	uint64_t pace;        /* how long the stream has lately taken for a task */
-	uint64_t paced_since;
+	uint64_t queued_time;  /* the sum of their times */
+	uint64_t counted_time; /* what the bay knows of that */
+	struct fence stall;    /* the stream waits for it, so more work would only be held up too */
 };
 
 static bool has_room(const struct feeder *feeder)
@@ -37,85 +33,68 @@ static bool has_room(const struct feeder *feeder)
 	       (feeder->queued_time < DEPTH_TIME && feeder->in_flight < MOST_DEPTH);
 }
 
-static struct task *take(struct feeder *feeder, size_t *bytes)
+static struct booking take(struct feeder *feeder)
 {
 	struct task *task = feeder->next ? feeder->next : worker_take(feeder->worker);
 	feeder->next = NULL;
 	if (!task)
-		return NULL;
+		return (struct booking){ 0 };
 	idle_end(feeder->worker);
-	*bytes = task_bytes(task);
-	uint64_t cost =
-		*bytes / BYTES_PER_NANOSECOND > feeder->pace ? *bytes / BYTES_PER_NANOSECOND : feeder->pace;
-	task->cost = (uint32_t)(cost < DEPTH_TIME ? cost : DEPTH_TIME);
-	return task;
+	struct lookup lookup = model_look_up(task);
+	uint64_t time = model_predict(&lookup, nodes[feeder->worker->node].kind);
+	return (struct booking){ task, !time ? UNKNOWN_TIME : time < UINT32_MAX ? time : UINT32_MAX };
 }
 
-/* Copies for the windows of all the device's workers must not push each other out. */
-static bool may_prefetch(const struct worker *worker, size_t bytes)
+static bool goes_straight(const struct feeder *feeder, struct booking booking)
 {
-	return bytes <= nodes[worker->node].arena.plan.capacity /
-				(2 * (size_t)WINDOW * (size_t)worker->crew->worker_count);
+	const rill_job *job = &booking.task->job;
+	int node = feeder->worker->node;
+	return booking.time < LONG_TASK && bay_is_quiet(feeder->bay) &&
+	       rill_job_transfer_time(job, node, RILL_R) + rill_job_transfer_time(job, node, RILL_RW) <
+		       LONG_TASK;
 }
 
-static void admit(struct feeder *feeder, struct task *task, size_t bytes)
+/* Moves tasks from the policy to the bay. With `may_launch` it stops at one that need not go there. */
+static struct booking gather(struct feeder *feeder, bool may_launch)
 {
-	if (may_prefetch(feeder->worker, bytes))
-		launch_prefetch(feeder->worker, task);
-	task->waiter.fence = (struct fence){ 0 };
-	unsigned place = feeder->waiting++;
-	for (; place && feeder->window[place - 1]->job.priority < task->job.priority; place--)
-		feeder->window[place] = feeder->window[place - 1];
-	feeder->window[place] = task;
-}
-
-static struct task *leave_window(struct feeder *feeder, unsigned place)
-{
-	struct task *task = feeder->window[place];
-	for (feeder->waiting--; place < feeder->waiting; place++)
-		feeder->window[place] = feeder->window[place + 1];
-	return task;
-}
-
-static struct task *first_unhindered(struct feeder *feeder)
-{
-	for (unsigned place = 0; place < feeder->waiting; place++) {
-		struct task *task = feeder->window[place];
-		if (fence_passed(task->waiter.fence))
-			task->waiter.fence = launch_obstacle(feeder->worker, task);
-		if (!task->waiter.fence.stream)
-			return leave_window(feeder, place);
+	while ((may_launch || !bay_is_quiet(feeder->bay)) && !bay_is_full(feeder->bay)) {
+		struct booking booking = take(feeder);
+		if (!booking.task || (may_launch && goes_straight(feeder, booking)))
+			return booking;
+		bay_add(feeder->worker, booking);
 	}
-	return NULL;
-}
-
-static struct task *choose(struct feeder *feeder)
-{
-	for (;;) {
-		size_t bytes = 0;
-		struct task *taken = feeder->waiting < WINDOW ? take(feeder, &bytes) : NULL;
-		if (taken && taken->cost < HEAVY_TASK)
-			return taken;
-		if (taken)
-			admit(feeder, taken, bytes);
-		struct task *task = first_unhindered(feeder);
-		if (task)
-			return task;
-		/* An idle stream loses nothing by waiting on the device. */
-		if (!taken)
-			return feeder->waiting && !feeder->in_flight ? leave_window(feeder, 0) : NULL;
+	if (feeder->next && bay_is_full(feeder->bay)) {
+		dispatch_one(feeder->next);
+		feeder->next = NULL;
 	}
+	return (struct booking){ 0 };
 }
 
-static void launch_one(struct feeder *feeder, struct task *task)
+static struct booking choose(struct feeder *feeder)
 {
+	bool may_launch = has_room(feeder) && fence_passed(feeder->stall);
+	struct booking booking = gather(feeder, may_launch);
+	if (booking.task)
+		return booking;
+	while (bay_fetch_ahead(feeder->worker) && !may_launch)
+		continue;
+	return may_launch ? bay_take(feeder->worker, !feeder->in_flight, &feeder->stall) : booking;
+}
+
+static void launch_one(struct feeder *feeder, struct booking booking)
+{
+	struct task *task = booking.task;
 	struct task_list ready = { 0 };
-	if (!feeder->in_flight)
-		feeder->paced_since = clock_now();
+	bool is_long = booking.time >= LONG_TASK;
+	if (is_long)
+		port_flush(feeder->worker->port);
+	task->booked_time = (uint32_t)booking.time;
 	if (launch(feeder->worker, task, &ready)) {
 		feeder->in_flight++;
-		feeder->queued_time += task->cost;
-		if (task->cost >= HEAVY_TASK || task->extras)
+		feeder->queued_time += booking.time;
+		if (is_long)
+			bay_count_running(feeder->bay, 0, 1);
+		if (is_long || task->extras || !bay_is_quiet(feeder->bay))
 			port_flush(feeder->worker->port);
 	}
 	if (feeder->next)
@@ -128,32 +107,30 @@ static void launch_one(struct feeder *feeder, struct task *task)
 static bool feed(struct feeder *feeder)
 {
 	unsigned count = 0;
-	for (uint64_t time = 0; count < MOST_IN_BATCH && time < BATCH_TIME && has_room(feeder); count++) {
-		struct task *task = workers_paused() ? NULL : choose(feeder);
+	for (uint64_t time = 0; count < MOST_IN_BATCH && time < BATCH_TIME && !workers_paused(); count++) {
+		struct booking booking = choose(feeder);
+		if (!booking.task)
+			break;
 		/* Asked again, since the task may have been submitted after a pause. */
-		if (task && workers_paused()) {
-			dispatch_one(task);
+		if (workers_paused()) {
+			dispatch_one(booking.task);
 			break;
 		}
-		if (!task)
-			break;
 		idle_end(feeder->worker);
-		if (task->cost >= HEAVY_TASK)
-			port_flush(feeder->worker->port);
-		time += task->cost;
-		launch_one(feeder, task);
+		time += booking.time < LONG_TASK ? booking.time : BATCH_TIME;
+		launch_one(feeder, booking);
 		port_serve(feeder->worker->port);
 	}
 	return count;
 }
 
-static void learn_pace(struct feeder *feeder, uint64_t now, unsigned completed)
+static void complete(struct feeder *feeder, struct task *task)
 {
-	uint64_t pace = (now - feeder->paced_since) / completed;
-	feeder->paced_since = now;
-	feeder->pace = pace < feeder->pace ? pace : (feeder->pace + pace) / 2;
-	if (feeder->pace > DEPTH_TIME)
-		feeder->pace = DEPTH_TIME;
+	feeder->in_flight--;
+	feeder->queued_time -= task->booked_time;
+	if (task->booked_time >= LONG_TASK)
+		bay_count_running(feeder->bay, 0, -1);
+	launch_complete(task);
 }
 
 /* Goes on with the tasks whose fences have passed. Returns whether there were any. */
@@ -166,29 +143,29 @@ static bool collect(struct feeder *feeder)
 	if (!port->passed.first)
 		return false;
 	idle_end(feeder->worker);
-	uint64_t now = clock_now();
-	unsigned completed = 0;
 	for (struct fence_waiter *waiter; (waiter = port_take_passed(port));) {
 		struct task *task = container_of(waiter, struct task, waiter);
 		if (load_relaxed(&task->stage) == STAGE_LAUNCHED) {
-			completed++;
-			feeder->queued_time -= task->cost;
-			launch_complete(task);
+			complete(feeder, task);
 		} else {
 			struct task_list ready = { 0 };
 			stage_further(task, &ready);
 			dispatch(&ready);
 		}
 	}
-	feeder->in_flight -= completed;
-	if (completed)
-		learn_pace(feeder, now, completed);
 	return true;
+}
+
+static void publish_queued_time(struct feeder *feeder)
+{
+	if (feeder->queued_time != feeder->counted_time)
+		bay_count_running(feeder->bay, (int64_t)(feeder->queued_time - feeder->counted_time), 0);
+	feeder->counted_time = feeder->queued_time;
 }
 
 void run_device_worker(struct worker *worker)
 {
-	struct feeder feeder = { .worker = worker, .pace = DEPTH_TIME };
+	struct feeder feeder = { .worker = worker, .bay = worker->crew->bay };
 	port_attach(worker->port);
 	while (!load_relaxed(&workers_stopping) || port_is_busy(worker->port)) {
 		bool worked = false;
@@ -196,10 +173,14 @@ void run_device_worker(struct worker *worker)
 			worked = true;
 		worked |= feed(&feeder);
 		worked |= collect(&feeder);
+		publish_queued_time(&feeder);
 		if (worked)
 			continue;
-		if (workers_paused() || (has_room(&feeder) && feeder.waiting < WINDOW))
+		if (workers_paused())
 			idle_step(worker, port_is_busy(worker->port));
+		else if (has_room(&feeder) && fence_passed(feeder.stall))
+			idle_step(worker,
+				  port_is_busy(worker->port) || !bay_is_empty(feeder.bay) || feeder.next);
 		else
 			idle_step_full(worker);
 	}

@@ -50,7 +50,7 @@ int dispatch_keeping(int status, struct task_list *ready)
 	return status;
 }
 
-static bool may_keep(const struct worker *worker, const struct task *task)
+static bool may_keep(const struct worker *worker, struct task *task)
 {
 	if (task->kind != TASK_CODELET || task->traits & TRAIT_COPIES ||
 	    rill_shared_queue_length(&worker->mailbox))

@@ -96,13 +96,19 @@ void launch_prefetch(struct worker *worker, const struct task *task)
 	pthread_mutex_unlock(&worker->port->reserving);
 }
 
-struct fence launch_obstacle(const struct worker *worker, const struct task *task)
+struct fence launch_obstacle(const struct task *task, const struct stream *except)
 {
-	const struct stream *in_order = is_synchronous(task) ? NULL : worker->port->compute;
+	const struct stream *in_order = is_synchronous(task) ? NULL : except;
 	struct fence fence = { 0 };
 	for_each_use (use, task)
 		if (use_access(use) && !fence.stream)
 			fence = data_obstacle(&use->handle->data, use_access(use), in_order);
+	if (unlikely(task->traits & TRAIT_AFTER))
+		for_each_dependency (dependency, task) {
+			struct fence end = event_fence(dependency->event);
+			if (!fence.stream && end.stream != in_order && !fence_passed(end))
+				fence = end;
+		}
 	return fence;
 }
 

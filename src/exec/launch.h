@@ -12,8 +12,8 @@ void launch_prefetch_data(struct worker *worker, struct data *data, rill_access 
 /* For an acquire: starts the copy, and keeps the replica on the device until data_unpin(). */
 int launch_pin(struct worker *worker, const struct task *task);
 
-/* A fence that the task's kernel would wait for, or the empty fence. */
-struct fence launch_obstacle(const struct worker *worker, const struct task *task);
+/* A fence that the task's kernel would wait for, leaving out the stream `except`; or the empty fence. */
+struct fence launch_obstacle(const struct task *task, const struct stream *except);
 
 /* Enqueues the task and releases its successors. Returns true if it now waits on the compute stream, for
  * launch_complete(); otherwise it has been retired. */

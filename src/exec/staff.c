@@ -1,6 +1,7 @@
 #include "exec/staff.h"
 
-#include "exec/worker.h"
+#include "exec/bay.h"
+#include "sched/policy.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,9 @@ int staff_hire(struct settings *settings, const struct topology *topology)
 	for (int node = 0; node < node_count; node++) {
 		crews[node] = (struct crew){ .first_worker = worker_count };
 		pthread_mutex_init(&crews[node].lock, NULL);
+		if (!status && node != RILL_HOST &&
+		    !(crews[node].bay = bay_create(node, policy.calls.lookahead)))
+			status = rill_fail(-ENOMEM, "out of memory for the workers");
 		for (int i = 0;
 		     !status && i < (node == RILL_HOST ? settings->ncpu : settings->workers_per_gpu); i++)
 			status = hire_one(node, settings);
@@ -87,8 +91,10 @@ void staff_dismiss(void)
 		binding_free(worker->binding);
 		free(worker->views);
 	}
-	for (int node = 0; node < node_count; node++)
+	for (int node = 0; node < node_count; node++) {
+		bay_destroy(crews[node].bay);
 		pthread_mutex_destroy(&crews[node].lock);
+	}
 	free(workers);
 	workers = NULL;
 	worker_count = 0;

@@ -1,12 +1,16 @@
 #include "exec/worker.h"
 
 #include "exec/retire.h"
+#include "sched/model.h"
 #include "sched/policy.h"
 #include <stdlib.h>
 
 /* Reading the clock twice would double a tiny task's cost, so short codelets are sampled. */
 #define SHORT_GRAIN (4 * MICROSECOND)
 enum { SHORT_SAMPLE_INTERVAL = 16 };
+
+/* The workers share a model's lock, so one that is known well gets a worker's time only this often. */
+#define RECORD_INTERVAL (2 * MILLISECOND)
 
 struct worker *workers;
 int worker_count;
@@ -91,12 +95,53 @@ static int call_function(const struct worker *worker, const struct task *task)
 	return worker_call_codelet(worker, task->codelet, &call);
 }
 
+/* NULL if the models have no use for the task's time. */
+static struct timings *timings_for(struct worker *worker, const struct task *task, uint64_t now)
+{
+	bool is_due = task->traits & TRAIT_TIMED || now - worker->recorded_at >= RECORD_INTERVAL;
+	if (!is_due && worker->grain < SHORT_GRAIN)
+		return NULL;
+	struct shape_entry *entry = model_look_up(task).entry;
+	struct timings *timings = entry ? &entry->of_kind[nodes[worker->node].kind] : NULL;
+	if (timings && load_relaxed(&timings->series.count) < SERIES_LENGTH)
+		return timings;
+	if (is_due)
+		worker->recorded_at = now;
+	return is_due ? timings : NULL;
+}
+
+/* A worker's first call may load kernels or create handles. */
+static bool is_first_call(const struct worker *worker, struct model *model)
+{
+	uint64_t bit = UINT64_C(1) << worker->id % 64;
+	return !(load_relaxed(&model->warm_workers) & bit) &&
+	       !(atomic_fetch_or(&model->warm_workers, bit) & bit);
+}
+
+static int call_timed_on_device(struct worker *worker, const struct task *task, struct timings *timings)
+{
+	struct stream *compute = worker->port->compute;
+	struct stopwatch *watch = is_first_call(worker, timings->model) ? NULL : stopwatch_start(compute);
+	int status = call_function(worker, task);
+	if (watch && !status)
+		stopwatch_stop(watch, compute, (struct timing){ timings_record, timings, 0 });
+	else
+		store_release(&timings->on_trial, false);
+	return status;
+}
+
 /* The grain follows a fall at once and a rise by halves, since an interruption only ever adds time. */
 static int call_timed(struct worker *worker, const struct task *task)
 {
 	uint64_t start = clock_now();
-	int status = call_function(worker, task);
+	struct timings *timings = timings_for(worker, task, start);
+	if (timings)
+		start = clock_now();
+	int status = timings && worker->port ? call_timed_on_device(worker, task, timings)
+					     : call_function(worker, task);
 	uint64_t duration = clock_now() - start;
+	if (timings && !worker->port && !status)
+		timings_record(timings, duration, 0);
 	if (duration > 4 * worker->grain + MICROSECOND / 4)
 		duration = 4 * worker->grain + MICROSECOND / 4;
 	worker->grain = duration < worker->grain ? duration : (worker->grain + duration) / 2;
@@ -114,7 +159,8 @@ struct failure *worker_call(struct worker *worker, const struct task *task)
 						    policy.calls.name, worker->name));
 	unsigned messages = error_count();
 	counter_add(&worker->tasks, 1);
-	int status = worker->until_sample-- ? call_function(worker, task) : call_timed(worker, task);
+	bool timed = !worker->until_sample-- || unlikely(task->traits & TRAIT_TIMED);
+	int status = timed ? call_timed(worker, task) : call_function(worker, task);
 	if (likely(!status))
 		return NULL;
 	if (messages == error_count())

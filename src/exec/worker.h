@@ -14,6 +14,7 @@ struct crew {
 	/* Work for any of the crew that is no codelet: copies that the host needs, and acquire callbacks. */
 	_Alignas(CACHE_LINE) rill_shared_queue chores;
 	int first_worker, worker_count;
+	struct bay *bay; /* a device's */
 
 	_Alignas(CACHE_LINE) pthread_mutex_t lock;
 	LIST_HEAD(, worker) sleepers; /* the latest first: its cache is the warmest */
@@ -40,6 +41,7 @@ struct worker {
 	unsigned burst; /* jobs taken since it was last idle */
 	uint64_t grain; /* its recent codelets' time on the host */
 	unsigned until_sample;
+	uint64_t recorded_at; /* when it last gave the models a time that they did not need */
 	rill_view *views;
 	size_t view_capacity;
 

@@ -97,9 +97,11 @@ int find_own_deadlock(const char *function, const rill_event *event)
 void abandon(struct task *task)
 {
 	pthread_mutex_lock(&diagnosis_lock);
+	order_pin(task);
 	task->kind = TASK_ABANDONED;
 	event_put_back(task->extras->done);
 	task->extras->done = NULL;
+	order_unpin(task);
 	pthread_mutex_unlock(&diagnosis_lock);
 	progress_count_finished();
 	progress_announce();

@@ -3,7 +3,9 @@
 #include "exec/staff.h"
 #include "runtime/runtime.h"
 #include "runtime/wait.h"
+#include "sched/model.h"
 #include "sched/policy.h"
+#include "sched/rank.h"
 #include "task/features.h"
 #include <stdio.h>
 
@@ -94,6 +96,8 @@ static void stop(void)
 	staff_stop();
 	policy_stop();
 	staff_dismiss();
+	ranks_stop();
+	models_stop();
 	submitters_stop();
 	close_machine();
 }

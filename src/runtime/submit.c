@@ -176,8 +176,10 @@ static struct task *copy_task(const rill_task *given, size_t inline_count)
 		return NULL;
 	task->codelet = given->codelet;
 	task->release = given->codelet->release;
-	task->traits = (given->after_count ? TRAIT_AFTER : 0U) |
-		       (given->codelet == &copy_codelet ? TRAIT_COPIES : 0U);
+	if (given->after_count)
+		task->traits |= TRAIT_AFTER;
+	if (given->codelet == &copy_codelet)
+		task->traits |= TRAIT_COPIES;
 	task->job.priority = given->priority;
 	if (given->place.scope == RILL_ON_WORKER)
 		task->worker = (int16_t)given->place.index;

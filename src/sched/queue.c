@@ -1,17 +1,22 @@
-/* Jobs by priority. Priority 0, the common case, is a plain list; the others share a pairing heap. */
+/* Jobs by priority. Those with neither priority nor rank, the common case, are a plain list; the others share
+ * a pairing heap. */
 #include <rill_sched.h>
 
-static bool comes_before(const rill_job *job, const rill_job *other)
+bool rill_job_precedes(const rill_job *job, const rill_job *other)
 {
-	return job->priority != other->priority ? job->priority > other->priority
-						: job->order <= other->order;
+	if (job->priority != other->priority)
+		return job->priority > other->priority;
+	/* Ranks wrap round. */
+	if (job->rank && other->rank && job->rank != other->rank)
+		return (int32_t)(job->rank - other->rank) > 0;
+	return job->order <= other->order;
 }
 
 static rill_job *meld(rill_job *heap, rill_job *other)
 {
 	if (!heap || !other)
 		return heap ? heap : other;
-	rill_job *root = comes_before(heap, other) ? heap : other;
+	rill_job *root = rill_job_precedes(heap, other) ? heap : other;
 	rill_job *child = root == heap ? other : heap;
 	child->next = root->child;
 	root->child = child;
@@ -39,7 +44,7 @@ static rill_job *meld_children(rill_job *children)
 void rill_queue_push(rill_queue *queue, rill_job *job)
 {
 	job->next = job->child = NULL;
-	if (job->priority) {
+	if (job->priority || job->rank) {
 		queue->heap = meld(queue->heap, job);
 		return;
 	}
@@ -49,7 +54,8 @@ void rill_queue_push(rill_queue *queue, rill_job *job)
 
 rill_job *rill_queue_peek(const rill_queue *queue)
 {
-	return queue->heap && (queue->heap->priority > 0 || !queue->first) ? queue->heap : queue->first;
+	return queue->heap && (!queue->first || rill_job_precedes(queue->heap, queue->first)) ? queue->heap
+											      : queue->first;
 }
 
 rill_job *rill_queue_pop(rill_queue *queue)

@@ -94,8 +94,10 @@ static int check_use(struct task *task, struct use *use)
 			return -ENOMEM;
 		handle->intricate = true;
 	}
-	task->traits |= (use->access & ACCESS_TAKES_TURNS ? TRAIT_TURNS : 0U) |
-			(use->access & ACCESS_PRIVATE ? TRAIT_PRIVATE : 0U);
+	if (use->access & ACCESS_TAKES_TURNS)
+		task->traits |= TRAIT_TURNS;
+	if (use->access & ACCESS_PRIVATE)
+		task->traits |= TRAIT_PRIVATE;
 	if (use->access == RILL_REDUCE)
 		return reduction_check(task, handle);
 	if (lacks_value && has_initialiser(handle))

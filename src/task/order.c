@@ -50,6 +50,17 @@ static rill_access merge_access(rill_access first, rill_access second)
 	return ((first | second) & ~ACCESS_TAKES_TURNS) | (first & second & ACCESS_TAKES_TURNS);
 }
 
+/* Workers write these lines too. Asking for all of a task's at once lets the misses overlap. */
+static inline void prefetch_predecessor(const struct use *use)
+{
+	const struct sequence *order = &use->handle->order;
+	const struct task *writer = load_relaxed(&order->writer);
+	if (use->access != RILL_R && order->reader_count)
+		prefetch_to_write(order->readers);
+	else if (writer)
+		prefetch_to_write(writer);
+}
+
 static inline bool lock_uses(struct task *task, uint32_t id, bool may_wait)
 {
 	for_each_use (use, task) {
@@ -70,6 +81,7 @@ static inline bool lock_uses(struct task *task, uint32_t id, bool may_wait)
 			handle_lock(use->handle, id);
 		}
 		use->handle->first_use = (uint32_t)(use - task->uses);
+		prefetch_predecessor(use);
 	}
 	return true;
 }

@@ -18,13 +18,19 @@ uint64_t progress_finished(void)
 	return finished;
 }
 
+uint64_t progress_submitted(void)
+{
+	uint64_t submitted = 0;
+	for (const struct submitter *record = submitter_first(); record; record = record->next)
+		submitted += atomic_load(&record->submitted);
+	return submitted;
+}
+
 uint64_t progress_unfinished(void)
 {
 	/* In this order, every task counted as finished is counted as submitted, and so are its children. */
-	uint64_t finished = progress_finished(), submitted = 0;
-	for (const struct submitter *record = submitter_first(); record; record = record->next)
-		submitted += atomic_load(&record->submitted);
-	return submitted - finished;
+	uint64_t finished = progress_finished();
+	return progress_submitted() - finished;
 }
 
 void progress_announce(void)

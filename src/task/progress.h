@@ -16,6 +16,7 @@ static inline void progress_count_finished(void)
 	counter_add(&this_submitter->finished, 1);
 }
 
+uint64_t progress_submitted(void);
 uint64_t progress_finished(void);
 
 /* Never less than the true number at some moment during the call. */

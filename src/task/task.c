@@ -43,7 +43,7 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 	task->codelet = NULL;
 	task->uses = (struct use *)(void *)room;
 	task->use_count = (uint32_t)size.uses;
-	task->traits = 0;
+	task->traits = task->rank_epoch = 0;
 	task->release = NULL;
 	task->worker = ANY_WORKER;
 	task->kind = (uint8_t)kind;

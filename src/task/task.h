@@ -40,6 +40,7 @@ enum task_trait {
 	TRAIT_CONSUMES = 8,  /* its second handle ends with it */
 	TRAIT_COPIES = 16,   /* it runs where its second handle's value is */
 	TRAIT_NO_VALUE = 32, /* an acquire that only takes a place in the order */
+	TRAIT_TIMED = 64,    /* a policy is trying its codelet out */
 };
 
 /* The bits of a rill_access beyond RILL_RW. */
@@ -102,7 +103,8 @@ struct task {
 	rill_job job;
 	const rill_codelet *codelet;
 	struct use *uses;
-	uint32_t traits;
+	uint16_t traits;
+	uint16_t rank_epoch; /* when `chain_length` was found, or 0: see sched/rank.c */
 	int16_t worker;
 	uint8_t kind;
 	_Atomic uint8_t stage;
@@ -117,8 +119,11 @@ struct task {
 	/* Set only on the way through a device. */
 	struct fence_waiter waiter;
 	struct failure *failure;
-	uint32_t uses_staged;
-	uint32_t cost;
+	union {
+		uint32_t uses_staged;
+		uint32_t booked_time; /* once it is launched */
+	};
+	uint32_t chain_length;
 };
 
 _Static_assert(sizeof(struct task) == TASK_SIZE, "a task fills its slot");

@@ -208,7 +208,7 @@ TEST(a_workers_grain_rises_to_the_length_of_its_codelets)
 	ck_assert_uint_gt(nanoseconds, 50000);
 }
 
-static bool keep_urgent(void *state, const rill_job *job, int worker)
+static bool keep_urgent(void *state, rill_job *job, int worker)
 {
 	ck_assert_int_eq(worker, rill_current_worker());
 	((struct stack *)state)->keeps++;

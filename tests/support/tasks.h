@@ -26,7 +26,7 @@ static inline int *int_at(const rill_call *call, size_t use)
 }
 
 /* For TEST_EACH: starts CPU workers under each of rill's own policies. */
-enum { POLICY_COUNT = 2 };
+enum { POLICY_COUNT = 3 };
 void start_policy(int policy, int workers);
 
 /* ---- Data and tasks on one int ---- */

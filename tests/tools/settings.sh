@@ -20,6 +20,6 @@ refused 1 HWLOC_SYNTHETIC=big $info
 expect_err 'HWLOC_SYNTHETIC is "big"'
 
 run_expecting 0 RILL_SHED=eager $info
-expect_out '^RILL_SCHED ws default'
+expect_out '^RILL_SCHED eft default'
 [[ $(<"$err") == 'rill: ignoring RILL_SHED, which is not a setting; the nearest is RILL_SCHED' ]] ||
 	fail "that is not the one warning expected"

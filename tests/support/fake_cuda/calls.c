@@ -14,6 +14,7 @@ static const char *const functions[] = {
 	"cudaDeviceSynchronize",
 	"cudaEventCreateWithFlags",
 	"cudaEventDestroy",
+	"cudaEventElapsedTime",
 	"cudaEventQuery",
 	"cudaEventRecord",
 	"cudaEventSynchronize",

@@ -7,8 +7,9 @@ struct CUevent_st {
 	struct CUevent_st *older;
 	struct fake_point point; /* of the latest record; at first, before everything */
 	int stream_number;       /* or -1 until it is recorded */
+	uint64_t stamp;          /* when the stream came, or will come, to that record */
 	int device;
-	bool destroyed;
+	bool timed, destroyed;
 };
 
 static cudaEvent_t newest;
@@ -33,7 +34,10 @@ static cudaError_t create(cudaEvent_t *event, unsigned flags)
 	if (flags & ~(cudaEventBlockingSync | cudaEventDisableTiming))
 		return fake_violate(FAKE_CUDA_BAD_ARGUMENT, "unknown flags %#x", flags);
 	*event = fake_zeroed(sizeof **event);
-	**event = (struct CUevent_st){ .older = newest, .stream_number = -1, .device = fake_thread.device };
+	**event = (struct CUevent_st){ .older = newest,
+				       .stream_number = -1,
+				       .device = fake_thread.device,
+				       .timed = !(flags & cudaEventDisableTiming) };
 	newest = *event;
 	fake.stats.events++;
 	return cudaSuccess;
@@ -88,6 +92,8 @@ static cudaError_t record(cudaEvent_t event, cudaStream_t stream)
 				    stream->number, stream->device);
 	fake_point_assign(&event->point, &stream->tail);
 	event->stream_number = stream->number;
+	event->stamp =
+		stream->tail.time > fake.stats.nanoseconds ? stream->tail.time : fake.stats.nanoseconds;
 	fake_log(stream, (struct fake_cuda_entry){ .action = FAKE_CUDA_RECORD });
 	return cudaSuccess;
 }
@@ -137,4 +143,25 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
 	return FAKE_WAIT(device_of(event), observe(event, fake_await));
+}
+
+static cudaError_t elapsed(float *milliseconds, cudaEvent_t start, cudaEvent_t stop)
+{
+	cudaError_t status = check_alive(start);
+
+	if (status != cudaSuccess || (status = check_alive(stop)) != cudaSuccess)
+		return status;
+	if (!start->timed || !stop->timed || start->stream_number < 0 || stop->stream_number < 0)
+		return fake_violate(FAKE_CUDA_BAD_HANDLE, "an event has no timing, or was never recorded");
+	if (start->device != stop->device)
+		return fake_violate(FAKE_CUDA_WRONG_DEVICE, "the events are on different devices");
+	if (start->point.time > fake.stats.nanoseconds || stop->point.time > fake.stats.nanoseconds)
+		return cudaErrorNotReady;
+	*milliseconds = (float)((double)stop->stamp - (double)start->stamp) * 1e-6F;
+	return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop)
+{
+	return FAKE_CALL(elapsed(milliseconds, start, stop));
 }

@@ -1,0 +1,332 @@
+/* Handing a tiny task to another core costs more than running it. So a worker that meets a run of them goes
+ * solo: its team leaves the queues to it for as long as it keeps coming back for more. */
+#include "teams.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+	LINE = 64,
+	NOBODY = -1,
+	TINY_GRAIN_NS = 500,
+	COARSE_GRAIN_NS = 30000,
+	STREAK_FOR_SOLO = 32,
+	SOLOIST_STUCK_NS = 20000,
+};
+
+struct team {
+	_Alignas(LINE) _Atomic(rill_job *) inbox; /* newest first */
+	_Atomic size_t in_inbox;
+	_Alignas(LINE) _Atomic int soloist;
+	int node, first_worker, worker_count;
+	struct {
+		_Alignas(LINE) rill_shared_queue jobs;
+	} shared[SHARING_COUNT];
+};
+
+struct member {
+	_Alignas(LINE) rill_shared_queue jobs;
+	_Alignas(LINE) _Atomic uint64_t beats; /* one for each time it asks for a job */
+	/* The worker's own. */
+	_Alignas(LINE) struct team *team;
+	int id, victim;
+	bool solo, may_rank, has_run;
+	unsigned streak;                    /* tiny tasks in a row */
+	uint64_t beats_seen, beats_seen_at; /* the soloist's */
+};
+
+struct teams {
+	int team_count;
+	struct team *of_node;
+	struct member *members;
+};
+
+static void *allocate_lines(int count, size_t size)
+{
+	void *memory = aligned_alloc(LINE, (size_t)count * size);
+	return memory ? memset(memory, 0, (size_t)count * size) : NULL;
+}
+
+void teams_stop(struct teams *teams)
+{
+	free(teams->of_node);
+	free(teams->members);
+	free(teams);
+}
+
+int teams_start(struct teams **made, bool ranked)
+{
+	struct teams *teams = calloc(1, sizeof *teams);
+	if (!teams)
+		return rill_fail(-ENOMEM, "out of memory");
+	teams->team_count = rill_node_count();
+	teams->of_node = allocate_lines(teams->team_count, sizeof *teams->of_node);
+	teams->members = allocate_lines(rill_worker_count(), sizeof *teams->members);
+	if (!teams->of_node || !teams->members) {
+		teams_stop(teams);
+		return rill_fail(-ENOMEM, "out of memory");
+	}
+	for (int node = 0; node < teams->team_count; node++) {
+		rill_node_info info = { 0 };
+		rill_get_node(node, &info);
+		struct team *team = &teams->of_node[node];
+		team->node = node;
+		team->first_worker = info.first_worker;
+		team->worker_count = info.worker_count;
+		atomic_init(&team->soloist, NOBODY);
+		for (int id = info.first_worker; id < info.first_worker + info.worker_count; id++) {
+			teams->members[id].team = team;
+			teams->members[id].id = id;
+			teams->members[id].may_rank = ranked && node == RILL_HOST && info.worker_count > 1;
+			teams->members[id].victim = id - info.first_worker;
+		}
+	}
+	*made = teams;
+	return 0;
+}
+
+/* ---- Placing a job ---- */
+
+int teams_node_of(const struct teams *teams, int worker)
+{
+	return worker < 0 ? NO_TEAM : teams->members[worker].team->node;
+}
+
+size_t teams_queued(const struct teams *teams, int node)
+{
+	const struct team *team = &teams->of_node[node];
+	size_t count = atomic_load_explicit(&team->in_inbox, memory_order_relaxed) +
+		       rill_shared_queue_length(&team->shared[TEAM_ONLY].jobs);
+	for (int i = 0; i < team->worker_count; i++)
+		count += rill_shared_queue_length(&teams->members[team->first_worker + i].jobs);
+	return count;
+}
+
+/* Until a worker has timed a codelet, its grain means nothing. */
+static bool ranks_jobs(const struct member *self)
+{
+	return self->may_rank && self->has_run && rill_worker_grain(self->id) >= COARSE_GRAIN_NS;
+}
+
+static void push_own(struct member *self, rill_job *job)
+{
+	if (ranks_jobs(self))
+		rill_job_rank(job);
+	rill_shared_queue_push(job->rank ? &self->team->shared[TEAM_ONLY].jobs : &self->jobs, job);
+}
+
+void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum sharing sharing)
+{
+	struct team *team = &teams->of_node[node];
+	if (sharing != TEAM_ONLY || job->priority || job->rank) {
+		rill_shared_queue_push(&team->shared[sharing].jobs, job);
+	} else if (node == teams_node_of(teams, worker)) {
+		push_own(&teams->members[worker], job);
+	} else {
+		rill_job *newest = atomic_load_explicit(&team->inbox, memory_order_relaxed);
+		do
+			job->next = newest;
+		while (!atomic_compare_exchange_weak(&team->inbox, &newest, job));
+		/* A lost update only blurs an estimate. */
+		size_t count = newest ? atomic_load_explicit(&team->in_inbox, memory_order_relaxed) : 0;
+		atomic_store_explicit(&team->in_inbox, count + 1, memory_order_relaxed);
+	}
+}
+
+/* ---- Going solo ---- */
+
+static void beat(struct member *self)
+{
+	atomic_store_explicit(&self->beats, atomic_load_explicit(&self->beats, memory_order_relaxed) + 1,
+			      memory_order_relaxed);
+}
+
+static void end_solo(struct member *self)
+{
+	int id = self->id;
+	if (self->solo)
+		atomic_compare_exchange_strong(&self->team->soloist, &id, NOBODY);
+	self->solo = false;
+	self->streak = 0;
+}
+
+/* Called for each job that the worker takes. */
+static void weigh_solo(struct member *self)
+{
+	if (self->team->node != RILL_HOST)
+		return;
+	int soloist = atomic_load_explicit(&self->team->soloist, memory_order_relaxed);
+	if (rill_worker_grain(self->id) >= TINY_GRAIN_NS || (self->solo && soloist != self->id))
+		end_solo(self);
+	else if (soloist == NOBODY && ++self->streak >= STREAK_FOR_SOLO)
+		self->solo = atomic_compare_exchange_strong(&self->team->soloist, &soloist, self->id);
+}
+
+/* Whether another worker is solo. One that has not come back for a while is in a long task, and loses
+ * the part. Looks are rare, since each costs the soloist a cache miss. */
+static bool must_stand_by(struct teams *teams, struct member *self)
+{
+	int soloist = atomic_load(&self->team->soloist);
+	if (soloist == NOBODY || soloist == self->id)
+		return false;
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+	if (now - self->beats_seen_at < SOLOIST_STUCK_NS)
+		return true;
+	uint64_t beats = atomic_load_explicit(&teams->members[soloist].beats, memory_order_relaxed);
+	bool stuck = beats == self->beats_seen;
+	self->beats_seen = beats;
+	self->beats_seen_at = now;
+	return !stuck || !atomic_compare_exchange_strong(&self->team->soloist, &soloist, NOBODY);
+}
+
+/* ---- Finding a job ---- */
+
+/* The team's shared queue with the highest priority, if that is at least `least`. */
+static rill_shared_queue *most_urgent(struct team *team, int least)
+{
+	rill_shared_queue *best = NULL;
+	for (int sharing = 0; sharing < SHARING_COUNT; sharing++) {
+		rill_shared_queue *queue = &team->shared[sharing].jobs;
+		if (!rill_shared_queue_length(queue))
+			continue;
+		int priority = rill_shared_queue_top_priority(queue);
+		if (priority > least || (!best && priority == least)) {
+			best = queue;
+			least = priority;
+		}
+	}
+	return best;
+}
+
+static rill_job *take_shared(struct team *team, int least_priority)
+{
+	rill_shared_queue *queue = most_urgent(team, least_priority);
+	return queue ? rill_shared_queue_pop(queue, UINT64_MAX) : NULL;
+}
+
+/* Moves the jobs to the worker's queues. With `keep_oldest` it returns that one instead. */
+static rill_job *empty_inbox(struct member *self, bool keep_oldest)
+{
+	if (!atomic_load(&self->team->inbox))
+		return NULL;
+	atomic_store_explicit(&self->team->in_inbox, 0, memory_order_relaxed);
+	rill_job *oldest = NULL;
+	for (rill_job *job = atomic_exchange(&self->team->inbox, NULL), *next; job; job = next) {
+		next = job->next;
+		job->next = oldest;
+		oldest = job;
+	}
+	for (rill_job *job = oldest && keep_oldest ? oldest->next : oldest, *next; job; job = next) {
+		next = job->next;
+		push_own(self, job);
+	}
+	return keep_oldest ? oldest : NULL;
+}
+
+static rill_job *steal_from_team(struct teams *teams, struct member *self)
+{
+	const struct team *team = self->team;
+	for (int tries = 0; tries < team->worker_count; tries++) {
+		rill_job *job = rill_shared_queue_pop(&teams->members[team->first_worker + self->victim].jobs,
+						      UINT64_MAX);
+		if (job)
+			return job;
+		self->victim = self->victim + 1 < team->worker_count ? self->victim + 1 : 0;
+	}
+	return NULL;
+}
+
+/* Has the jobs that were queued before they were known to be long take their place by rank. */
+static void rank_waiting_jobs(struct teams *teams, struct member *self)
+{
+	empty_inbox(self, false);
+	for (rill_job *job; (job = steal_from_team(teams, self));) {
+		rill_job_rank(job);
+		rill_shared_queue_push(&self->team->shared[TEAM_ONLY].jobs, job);
+	}
+}
+
+/* A lone job stays with its data: its own team is about to take it. */
+static rill_job *steal_from_other_teams(struct teams *teams, int node)
+{
+	for (int step = 1; step < teams->team_count; step++) {
+		struct team *other = &teams->of_node[(node + step) % teams->team_count];
+		for (int sharing = node == RILL_HOST ? ANY_NODE : ANY_DEVICE; sharing < SHARING_COUNT;
+		     sharing++) {
+			rill_shared_queue *queue = &other->shared[sharing].jobs;
+			rill_job *job = rill_shared_queue_length(queue) > 1
+						? rill_shared_queue_pop(queue, node_mask(node))
+						: NULL;
+			if (job)
+				return job;
+		}
+	}
+	return NULL;
+}
+
+static rill_job *find_job(struct teams *teams, struct member *self)
+{
+	if (must_stand_by(teams, self))
+		return rill_shared_queue_pop(&self->jobs, UINT64_MAX);
+	if (ranks_jobs(self))
+		rank_waiting_jobs(teams, self);
+	rill_job *job = take_shared(self->team, 1);
+	if (!job)
+		job = rill_shared_queue_pop(&self->jobs, UINT64_MAX);
+	if (!job)
+		job = empty_inbox(self, true);
+	if (!job)
+		job = take_shared(self->team, 0);
+	if (!job)
+		job = steal_from_team(teams, self);
+	if (!job)
+		job = take_shared(self->team, INT_MIN);
+	return job ? job : steal_from_other_teams(teams, self->team->node);
+}
+
+rill_job *teams_pop(struct teams *teams, int worker)
+{
+	struct member *self = &teams->members[worker];
+	beat(self);
+	rill_job *job = find_job(teams, self);
+	if (job) {
+		weigh_solo(self);
+		self->has_run = true;
+	}
+	return job;
+}
+
+/* A successor finds its data in this core's cache, or in order on this worker's stream. */
+bool teams_keep(struct teams *teams, rill_job *job, int worker)
+{
+	struct member *self = &teams->members[worker];
+	int node = self->team->node;
+	if (job->priority < 0 || (job->priority < INT_MAX && most_urgent(self->team, job->priority + 1)))
+		return false;
+	if (!job->priority && ranks_jobs(self) && teams_queued(teams, node))
+		return false;
+	/* Small tasks run oldest first, which is the order that their memory was written in. */
+	if (node == RILL_HOST && self->solo && rill_shared_queue_length(&self->jobs))
+		return false;
+	beat(self);
+	weigh_solo(self);
+	return true;
+}
+
+bool teams_may_sleep(struct teams *teams, int worker)
+{
+	struct member *self = &teams->members[worker];
+	struct team *team = self->team;
+	end_solo(self);
+	if (atomic_load(&team->soloist) != NOBODY || atomic_load(&team->inbox) || most_urgent(team, INT_MIN))
+		return false;
+	for (int i = 0; i < team->worker_count; i++)
+		if (rill_shared_queue_length(&teams->members[team->first_worker + i].jobs))
+			return false;
+	return true;
+}

@@ -1,0 +1,287 @@
+#include "exec/bay.h"
+
+#include "exec/idle.h"
+#include "exec/launch.h"
+#include "task/handle.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough copies to keep the link busy while the workers do other things; but always two. */
+#define LINK_DEPTH_TIME MILLISECOND
+enum { LEAST_LOADS = 2, MOST_LOADS = 64, DEFAULT_LOOKAHEAD = 16, MOST_LOOKAHEAD = 512 };
+
+/* Data that is fetched ahead must not push out what is about to be used. */
+enum { SHARE_FETCHED_AHEAD = 4 };
+
+struct berth {
+	rill_job urgency; /* a copy, so that sorting stays within the bay */
+	struct booking booking;
+	int worker;
+	bool fetched, clear;   /* its data is on its way; nothing at all is in its way */
+	size_t fetched_bytes;  /* what the bay fetched for it */
+	struct fence obstacle; /* what it was last seen to wait for */
+};
+
+struct load {
+	struct fence fence;
+	uint64_t time;
+};
+
+struct bay {
+	_Alignas(CACHE_LINE) _Atomic int64_t running_time;
+	_Atomic int long_running;
+
+	_Alignas(CACHE_LINE) _Atomic unsigned booked; /* the berths, and the task that is out to be fetched */
+	unsigned capacity;
+	size_t fetch_limit;
+
+	_Alignas(CACHE_LINE) pthread_mutex_t lock;
+	bool fetching; /* one worker at a time, so that the copies stay in order */
+	size_t fetched_bytes;
+	struct fence stall; /* what a stream was left waiting for */
+	unsigned load_count, count;
+	struct load loads[MOST_LOADS];
+	struct berth berths[];
+};
+
+struct bay *bay_create(int node, unsigned lookahead)
+{
+	unsigned capacity = !lookahead                   ? DEFAULT_LOOKAHEAD
+			    : lookahead < MOST_LOOKAHEAD ? lookahead
+							 : MOST_LOOKAHEAD;
+	size_t size = sizeof(struct bay) + (capacity + (size_t)MAX_WORKERS_PER_GPU) * sizeof(struct berth);
+	struct bay *bay = aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+	if (!bay)
+		return NULL;
+	memset(bay, 0, sizeof *bay);
+	bay->capacity = capacity;
+	bay->fetch_limit = nodes[node].arena.plan.capacity / SHARE_FETCHED_AHEAD;
+	pthread_mutex_init(&bay->lock, NULL);
+	return bay;
+}
+
+void bay_destroy(struct bay *bay)
+{
+	if (bay)
+		pthread_mutex_destroy(&bay->lock);
+	free(bay);
+}
+
+bool bay_is_empty(const struct bay *bay)
+{
+	return !atomic_load(&bay->booked);
+}
+
+bool bay_is_full(const struct bay *bay)
+{
+	return load_relaxed(&bay->booked) >= bay->capacity;
+}
+
+bool bay_is_quiet(const struct bay *bay)
+{
+	return bay_is_empty(bay) && !load_relaxed(&bay->long_running);
+}
+
+void bay_count_running(struct bay *bay, int64_t time, int long_tasks)
+{
+	atomic_fetch_add_explicit(&bay->running_time, time, memory_order_relaxed);
+	if (long_tasks)
+		atomic_fetch_add(&bay->long_running, long_tasks);
+}
+
+/* ---- The berths ---- */
+
+static void insert(struct bay *bay, const struct berth *berth)
+{
+	unsigned place = 0;
+	for (unsigned end = bay->count; place < end;) {
+		unsigned middle = (place + end) / 2;
+		if (rill_job_precedes(&bay->berths[middle].urgency, &berth->urgency))
+			place = middle + 1;
+		else
+			end = middle;
+	}
+	memmove(&bay->berths[place + 1], &bay->berths[place], (bay->count++ - place) * sizeof *berth);
+	bay->berths[place] = *berth;
+	bay->fetched_bytes += berth->fetched_bytes;
+}
+
+static struct berth extract(struct bay *bay, struct berth *berth)
+{
+	struct berth taken = *berth;
+	memmove(berth, berth + 1, (size_t)(bay->berths + --bay->count - berth) * sizeof *berth);
+	bay->fetched_bytes -= taken.fetched_bytes;
+	return taken;
+}
+
+#define for_each_berth(berth, bay)                                                                           \
+	for (struct berth *berth = (bay)->berths; berth < (bay)->berths + (bay)->count; berth++)
+
+static bool is_for(const struct berth *berth, const struct worker *worker)
+{
+	return berth->worker == ANY_WORKER || berth->worker == worker->id;
+}
+
+/* What the task reads that is neither on the device nor on its way. */
+static struct load missing(const struct task *task, int node, size_t *bytes)
+{
+	struct load load = { 0 };
+	*bytes = 0;
+	for_each_use (use, task) {
+		uint64_t time = use->access & RILL_R ? data_transfer_time(&use->handle->data, node) : 0;
+		load.time += time;
+		*bytes += time ? use->handle->data.layout.bytes : 0;
+	}
+	return load;
+}
+
+void bay_add(struct worker *worker, struct booking booking)
+{
+	struct bay *bay = worker->crew->bay;
+	size_t bytes;
+	struct berth berth = { .urgency = booking.task->job,
+			       .booking = booking,
+			       .worker = booking.task->worker,
+			       .fetched = !missing(booking.task, worker->node, &bytes).time };
+	lock_after_flush(&bay->lock);
+	insert(bay, &berth);
+	unsigned others = atomic_fetch_add(&bay->booked, 1);
+	pthread_mutex_unlock(&bay->lock);
+	if (others)
+		crew_notify(worker->crew);
+}
+
+/* ---- Fetching ahead ---- */
+
+static bool link_has_room(struct bay *bay)
+{
+	unsigned kept = 0;
+	uint64_t time = 0;
+	for (unsigned i = 0; i < bay->load_count; i++)
+		if (!fence_passed(bay->loads[i].fence)) {
+			time += bay->loads[i].time;
+			bay->loads[kept++] = bay->loads[i];
+		}
+	bay->load_count = kept;
+	return kept < LEAST_LOADS || (kept < MOST_LOADS && time < LINK_DEPTH_TIME);
+}
+
+/* Another task's copies may have brought all that one needs. */
+static struct berth *next_to_fetch(struct bay *bay, const struct worker *worker, struct load *load,
+				   size_t *bytes)
+{
+	for_each_berth (berth, bay) {
+		if (berth->fetched || !is_for(berth, worker))
+			continue;
+		*load = missing(berth->booking.task, worker->node, bytes);
+		if (load->time)
+			return bay->fetched_bytes + *bytes <= bay->fetch_limit ? berth : NULL;
+		berth->fetched = true;
+	}
+	return NULL;
+}
+
+bool bay_fetch_ahead(struct worker *worker)
+{
+	struct bay *bay = worker->crew->bay;
+	if (bay_is_empty(bay) || pthread_mutex_trylock(&bay->lock))
+		return false;
+	struct load load = { 0 };
+	size_t bytes = 0;
+	struct berth *next =
+		!bay->fetching && link_has_room(bay) ? next_to_fetch(bay, worker, &load, &bytes) : NULL;
+	if (!next) {
+		pthread_mutex_unlock(&bay->lock);
+		return false;
+	}
+	struct berth berth = extract(bay, next);
+	bay->fetching = true;
+	pthread_mutex_unlock(&bay->lock);
+
+	idle_end(worker);
+	launch_prefetch(worker, berth.booking.task);
+	load.fence = worker->port->latest_fill;
+	berth.fetched = true;
+	berth.fetched_bytes = bytes;
+	port_flush(worker->port);
+
+	pthread_mutex_lock(&bay->lock);
+	bay->loads[bay->load_count++] = load;
+	bay->fetching = false;
+	insert(bay, &berth);
+	pthread_mutex_unlock(&bay->lock);
+	return true;
+}
+
+/* ---- Choosing what to launch ---- */
+
+/* Work on the worker's own stream is no obstacle: the task would simply follow it. */
+static bool can_start(struct berth *berth, const struct worker *worker)
+{
+	const struct stream *own = worker->port->compute;
+	if (berth->clear || !berth->fetched)
+		return berth->clear;
+	if (fence_passed(berth->obstacle)) {
+		berth->obstacle = launch_obstacle(berth->booking.task, NULL);
+		berth->clear = !berth->obstacle.stream;
+	}
+	if (berth->obstacle.stream != own)
+		return berth->clear;
+	struct fence other = launch_obstacle(berth->booking.task, own);
+	if (other.stream)
+		berth->obstacle = other;
+	return !other.stream;
+}
+
+/* One stream at a time may wait on the device, so that the others stay free for what becomes ready meanwhile.
+ * A task that is placed on the worker has no other stream to hope for. */
+static struct berth *one_to_wait(struct bay *bay, const struct worker *worker)
+{
+	bool may_stall = fence_passed(bay->stall);
+	struct berth *unfetched = NULL;
+	for_each_berth (berth, bay) {
+		if (!is_for(berth, worker) || !(may_stall || berth->worker == worker->id))
+			continue;
+		if (berth->fetched)
+			return berth;
+		if (!unfetched)
+			unfetched = berth;
+	}
+	/* Its data is too large to fetch ahead. */
+	return !bay->fetching && link_has_room(bay) ? unfetched : NULL;
+}
+
+struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obstacle)
+{
+	struct bay *bay = worker->crew->bay;
+	*obstacle = (struct fence){ 0 };
+	if (bay_is_empty(bay) || pthread_mutex_trylock(&bay->lock))
+		return (struct booking){ 0 };
+	struct berth *found = NULL;
+	for (struct berth *berth = bay->berths; !found && berth < bay->berths + bay->count; berth++)
+		if (is_for(berth, worker) && can_start(berth, worker))
+			found = berth;
+	if (!found && may_wait && (found = one_to_wait(bay, worker)))
+		*obstacle = bay->stall = found->obstacle;
+	struct booking booking = found ? extract(bay, found).booking : (struct booking){ 0 };
+	if (found)
+		atomic_fetch_sub(&bay->booked, 1);
+	pthread_mutex_unlock(&bay->lock);
+	return booking;
+}
+
+rill_backlog rill_job_backlog(const rill_job *job, int node)
+{
+	struct bay *bay = node > RILL_HOST && node < node_count ? crews[node].bay : NULL;
+	int64_t running = bay ? load_relaxed(&bay->running_time) : 0;
+	rill_backlog backlog = { (uint64_t)running, (uint64_t)running };
+	if (!bay || bay_is_empty(bay))
+		return backlog;
+	lock_after_flush(&bay->lock);
+	for_each_berth (berth, bay) {
+		backlog.all += berth->booking.time;
+		backlog.ahead += rill_job_precedes(&berth->urgency, job) ? berth->booking.time : 0;
+	}
+	pthread_mutex_unlock(&bay->lock);
+	return backlog;
+}

@@ -1,0 +1,170 @@
+/* The critical path: a task's rank is the predicted time of the longest chain of tasks that starts with it.
+ *
+ * The search runs forward from a ready task, whose descendants cannot start meanwhile, and leaves each its
+ * rank. Those hold for an epoch, which ends when the graph has grown by half or the models have learnt
+ * something. So a task is visited a few times at most, on average. */
+#include "sched/rank.h"
+
+#include "base/clock.h"
+#include "sched/model.h"
+#include "task/order.h"
+#include "task/progress.h"
+#include <stdlib.h>
+
+#define CHECK_INTERVAL (200 * MICROSECOND)
+#define UNKNOWN_TIME (50 * MICROSECOND)
+#define LONGEST_TIME (10 * SECOND)
+
+enum { KEPT_EPOCHS = 16 };
+
+struct frame {
+	struct task *task;
+	size_t parent;
+	uint32_t longest; /* of its successors' chains, in microseconds */
+	bool expanded, has_codelet;
+};
+
+static struct {
+	pthread_mutex_t lock;
+	_Atomic uint16_t epoch; /* never 0 */
+	_Atomic uint64_t next_check;
+	_Atomic uint32_t latest; /* the rank that was given last */
+	/* Added to the chains' lengths, so that the ranks of one epoch compare with those of the one before.
+	 */
+	_Atomic uint32_t offsets[KEPT_EPOCHS];
+
+	uint64_t submitted, visited; /* at the epoch's start, and since */
+	unsigned models_version;
+	struct frame *stack;
+	size_t depth, capacity, parent;
+} search = { .lock = PTHREAD_MUTEX_INITIALIZER, .epoch = 1 };
+
+void ranks_stop(void)
+{
+	free(search.stack);
+	search.stack = NULL;
+	search.capacity = search.submitted = search.visited = 0;
+}
+
+static uint32_t microseconds_of(const struct task *task)
+{
+	struct lookup lookup = model_look_up(task);
+	uint64_t devices = task->job.nodes & ~node_bit(RILL_HOST);
+	uint64_t time = devices ? model_predict(&lookup, nodes[first_node(devices)].kind) : 0;
+	uint64_t on_cpu = task->job.nodes & node_bit(RILL_HOST) ? model_predict(&lookup, RILL_CPU) : 0;
+	if (on_cpu && (!devices || on_cpu < time))
+		time = on_cpu;
+	return (uint32_t)((!time                 ? UNKNOWN_TIME
+			   : time < LONGEST_TIME ? time
+						 : LONGEST_TIME) /
+			  MICROSECOND) +
+	       1;
+}
+
+/* Short of memory, a chain is cut off. */
+static void push(struct task *task, void *unused)
+{
+	(void)unused;
+	if (search.depth == search.capacity) {
+		struct frame *stack = realloc(search.stack, (2 * search.capacity + 256) * sizeof *stack);
+		if (!stack)
+			return;
+		search.stack = stack;
+		search.capacity = 2 * search.capacity + 256;
+	}
+	prefetch_to_write(&task->job);
+	prefetch_to_write(&task->state);
+	search.stack[search.depth++] = (struct frame){ task, search.parent, 0, false, false };
+}
+
+static void set_length(struct task *task, uint32_t length)
+{
+	task->rank_epoch = load_relaxed(&search.epoch);
+	task->chain_length = length;
+}
+
+static void expand(size_t index)
+{
+	struct task *task = search.stack[index].task;
+	search.stack[index].expanded = true;
+	search.parent = index;
+	search.visited++;
+	/* Events can make a cycle, which then ends here. */
+	set_length(task, 0);
+	if (order_pin(task)) {
+		search.stack[index].has_codelet = task->kind == TASK_CODELET;
+		order_visit_successors(task, push, NULL);
+		order_unpin(task);
+	}
+}
+
+static void measure_chains(struct task *root)
+{
+	search.parent = 0;
+	push(root, NULL);
+	while (search.depth) {
+		struct frame frame = search.stack[search.depth - 1];
+		if (frame.expanded) {
+			set_length(frame.task,
+				   frame.longest + (frame.has_codelet ? microseconds_of(frame.task) : 0));
+		} else if (frame.task->rank_epoch != load_relaxed(&search.epoch)) {
+			expand(search.depth - 1);
+			continue;
+		}
+		uint32_t length = frame.task->chain_length;
+		if (--search.depth && length > search.stack[frame.parent].longest)
+			search.stack[frame.parent].longest = length;
+	}
+}
+
+static bool start_epoch_if_due(void)
+{
+	uint64_t submitted = progress_submitted();
+	unsigned version = load_relaxed(&models_version);
+	uint64_t growth = submitted - search.submitted;
+	bool worn = progress_finished() >= search.submitted;
+	if (growth <= search.visited / 2 && !(growth && worn) && version == search.models_version)
+		return false;
+	uint16_t epoch = (uint16_t)(load_relaxed(&search.epoch) + 1);
+	store_relaxed(&search.epoch, epoch ? epoch : 1);
+	search.submitted = submitted;
+	search.models_version = version;
+	search.visited = 0;
+	return true;
+}
+
+static uint32_t rank_of(const struct task *task)
+{
+	return task->rank_epoch
+		       ? task->chain_length + load_relaxed(&search.offsets[task->rank_epoch % KEPT_EPOCHS])
+		       : load_relaxed(&search.latest);
+}
+
+static void search_from(struct task *task, uint64_t now)
+{
+	uint32_t old_rank = rank_of(task);
+	bool fresh = false;
+	if (now >= load_relaxed(&search.next_check)) {
+		store_relaxed(&search.next_check, now + CHECK_INTERVAL);
+		fresh = start_epoch_if_due();
+	}
+	measure_chains(task);
+	if (fresh)
+		store_relaxed(&search.offsets[task->rank_epoch % KEPT_EPOCHS], old_rank - task->chain_length);
+	store_relaxed(&search.latest, rank_of(task));
+}
+
+void rill_job_rank(rill_job *job)
+{
+	struct task *task = task_of(job);
+	if (job->priority || job->rank)
+		return;
+	uint64_t now = clock_now();
+	bool is_current =
+		task->rank_epoch == load_relaxed(&search.epoch) && now < load_relaxed(&search.next_check);
+	if (!is_current && !pthread_mutex_trylock(&search.lock)) {
+		search_from(task, now);
+		pthread_mutex_unlock(&search.lock);
+	}
+	job->rank = rank_of(task) | 1;
+}
