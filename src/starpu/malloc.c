@@ -125,9 +125,9 @@ uintptr_t starpu_malloc_on_node_flags(unsigned node, size_t size, int flags)
 
 void starpu_free_on_node_flags(unsigned node, uintptr_t address, size_t size, int flags)
 {
+	void *ptr = (void *)address; // NOLINT(performance-no-int-to-ptr)
 	if (!handle_is_carved(address))
-		release_counted(node, (void *)address, size, flags,
-				__func__); // NOLINT(performance-no-int-to-ptr)
+		release_counted(node, ptr, size, flags, __func__);
 }
 
 static int default_flags(unsigned node)

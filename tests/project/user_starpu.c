@@ -3,7 +3,7 @@
 
 static void triple(void *buffers[], void *arg)
 {
-	int *values = (int *)STARPU_VECTOR_GET_PTR(buffers[0]);
+	int *values = (int *)STARPU_VECTOR_GET_PTR(buffers[0]); // NOLINT(performance-no-int-to-ptr)
 	(void)arg;
 	for (size_t i = 0; i < STARPU_VECTOR_GET_NX(buffers[0]); i++)
 		values[i] *= 3;
