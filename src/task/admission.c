@@ -132,12 +132,17 @@ static int claim_member(const struct task *task, const struct use *use, struct t
 	struct member *member = member_of(use->handle);
 	if (task->kind == TASK_UNREGISTER)
 		return claim_for_unregistration(member, visits, ready);
-	if (standing_for(task, use) == MEMBER_IDLE)
-		return 0;
-	int status = claim(member, standing_for(task, use), visits, ready);
-	/* The initialiser writes. */
-	if (!status && needs_value(task, use) && has_initialiser(use->handle))
-		status = claim(member, MEMBER_OWNER, visits, ready);
+	enum standing standing = standing_for(task, use);
+	return standing == MEMBER_IDLE ? 0 : claim(member, standing, visits, ready);
+}
+
+static int claim_members(const struct task *task, struct task_list *ready)
+{
+	int status = 0;
+	visits++;
+	for_each_use (use, task)
+		if (!status && use->access && member_of(use->handle))
+			status = claim_member(task, use, ready);
 	return status;
 }
 
@@ -148,27 +153,32 @@ static void note_write(rill_data *handle, bool gives_value)
 		member_note_write(member_of(handle), gives_value);
 }
 
-static int enter_group(const struct task *task, const struct use *use, struct task_list *ready)
+/* The initialiser is a task of its own, which writes. */
+static int initialise(rill_data *handle, struct task_list *ready)
 {
-	rill_data *handle = use->handle;
-	if (needs_value(task, use) && has_initialiser(handle)) {
-		int status = group_initialise(handle, ready);
-		if (status)
-			return status;
+	int status = member_of(handle) ? claim(member_of(handle), MEMBER_OWNER, ++visits, ready) : 0;
+	if (!status && !(status = group_initialise(handle, ready)))
 		note_write(handle, true);
-	}
-	return covers_unordered(task) ? group_enter_sealed(handle, use->access, ready)
-				      : group_enter(handle, use->access, ready);
+	return status;
 }
 
-/* All claims come first, since one member's claim may close another's group. */
+static int enter_group(const struct task *task, const struct use *use, struct task_list *ready)
+{
+	return covers_unordered(task) ? group_enter_sealed(use->handle, use->access, ready)
+				      : group_enter(use->handle, use->access, ready);
+}
+
+/* The claims come first, since they may refuse the task, and one member's may close another's group. */
 static int prepare(const struct task *task, struct task_list *ready)
 {
-	int status = 0;
-	visits++;
+	int status = claim_members(task, ready);
+	uint64_t visit = visits;
 	for_each_use (use, task)
-		if (!status && use->access && member_of(use->handle))
-			status = claim_member(task, use, ready);
+		if (!status && needs_value(task, use) && has_initialiser(use->handle))
+			status = initialise(use->handle, ready);
+	/* An initialiser's claim may have undone one of the task's. */
+	if (!status && visits != visit)
+		status = claim_members(task, ready);
 	for_each_use (use, task)
 		if (!status && use->access && use->handle->intricate)
 			status = enter_group(task, use, ready);

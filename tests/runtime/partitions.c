@@ -151,6 +151,32 @@ TEST(a_part_of_a_temporary_has_no_value_until_it_is_written)
 	stop_rill();
 }
 
+static int fill_with_seven_cpu(const rill_call *call)
+{
+	for (size_t i = 0; i < call->data[0].shape[0]; i++)
+		int_at(call, 0)[i] = 7;
+	return 0;
+}
+
+static int add_two_cpu(const rill_call *call)
+{
+	*int_at(call, 2) = *int_at(call, 0) + *int_at(call, 1);
+	return 0;
+}
+
+TEST(one_task_reads_a_parent_and_its_part_from_the_initialiser)
+{
+	static const rill_codelet fill = { .name = "fill", .cpu = fill_with_seven_cpu };
+	static const rill_codelet add_two = { .name = "add", .cpu = add_two_cpu };
+	start_with_halves(NULL);
+	rill_data *sum = register_int(NULL, "sum");
+	assert_ok(rill_set_reduction(whole, (rill_reduction){ .init = &fill }));
+	assert_ok(rill_partition(whole, 0, 2, NULL, halves));
+	submit(.codelet = &add_two, .uses = { { whole, RILL_R }, { halves[1], RILL_R }, { sum, RILL_W } });
+	ck_assert_int_eq(read_int(sum), 14);
+	stop_rill();
+}
+
 TEST(a_wait_for_a_parent_behind_ones_own_hold_on_a_part_is_refused)
 {
 	start_with_halves(home);
