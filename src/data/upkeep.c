@@ -56,8 +56,8 @@ void data_trust_home(struct data *data)
 void data_discard(struct data *data)
 {
 	data_clear_failure(data);
-	if (data->layout.bytes)
-		set_valid(data, 0);
+	/* Empty data always has its value, even if a failed write left no replica valid. */
+	set_valid(data, data->layout.bytes ? 0 : node_bit(data->home_node));
 }
 
 void data_cool(struct data *data, int *needed)

@@ -124,6 +124,26 @@ TEST(invalidation_clears_a_failure)
 	stop_gpus();
 }
 
+static int fail_on_gpu(const rill_call *call)
+{
+	(void)call;
+	return 42;
+}
+
+TEST(empty_data_can_be_read_after_a_failed_write_is_invalidated)
+{
+	static const rill_codelet doomed = { .name = "doomed", .cuda = fail_on_gpu };
+	start_gpus(.ncuda = 1);
+	rill_data *empty = register_ints(NULL, 0);
+	assert_ok(rill_submit(&(rill_task){ .codelet = &doomed, .uses = { { empty, RILL_W } } }));
+	ck_assert_int_eq(rill_wait_all(), 42);
+	assert_ok(rill_invalidate(empty));
+	submit_update(ON_GPU(0), empty, NULL, ADD(1));
+	submit_update(ON_CPU, empty, NULL, ADD(1));
+	assert_ok(rill_wait_all());
+	stop_gpus();
+}
+
 TEST_EACH(a_copy_changes_the_strides_on_any_kind_of_worker, 3)
 {
 	enum { ROWS = 5, COLUMNS = 4, LD = 7 };
