@@ -81,6 +81,11 @@ void relate_data(struct program *program);
 rill_place choose_place(struct generator *generator, rill_kind *kind);
 void choose_plan(struct generator *generator, struct task_plan *task);
 enum role choose_adding_role(struct generator *generator);
+/* With the role nearest to `wanted` that the datum allows. */
+struct use adding_use(const struct generator *generator, unsigned datum, enum role wanted);
+/* For a task that fails or is skipped. Within a run of commuting or reducing accesses, which tasks see a
+ * failure is a matter of timing. So it is alone in its run, and a reduction never starts from failed data. */
+void keep_failure_in_order(const struct generator *generator, struct step *draft);
 /* Leaves the use out if the task has no room for it, or may not have it beside its others. */
 void add_use(const struct generator *generator, struct step *draft, struct use use);
 void generate_task(struct generator *generator, const struct scope *scope);

@@ -72,7 +72,7 @@ static bool conflict(const struct step *earlier, const struct step *later, data_
 {
 	for (const struct use *one = earlier->uses; one < earlier->uses + earlier->use_count; one++) {
 		for (const struct use *other = later->uses; other < later->uses + later->use_count; other++) {
-			bool both_add = one->role == ROLE_ADD && other->role == ROLE_ADD;
+			bool both_add = role_adds(one->role) && role_adds(other->role);
 			if (one->datum == other->datum && (unordered & datum_bit(one->datum)) &&
 			    (role_writes(one->role) || role_writes(other->role)) &&
 			    !(both_add && adds_commute))
@@ -107,8 +107,10 @@ static void emit_linked(struct generator *generator, struct step *draft, size_t 
 {
 	draft->task.event = EVENT_KEPT;
 	link_conflicts(generator, draft, first, unordered, true);
-	if (draft->task.failure || model_upstream(&generator->model, draft))
+	if (draft->task.failure || model_upstream(&generator->model, draft)) {
+		keep_failure_in_order(generator, draft);
 		link_conflicts(generator, draft, first, unordered, false);
+	}
 	emit(generator, draft);
 }
 
@@ -124,6 +126,9 @@ static void emit_unordered_task(struct generator *generator, const struct step *
 				   run->op == OP_UNORDERED };
 		if (generator->model.written & datum_bit(use.datum))
 			use.role = RANDOM_PICK(random, mix);
+		/* The merge of a reduction takes its place by submission. */
+		if (use.role == ROLE_ADD && run->op == OP_OPTED_OUT && !run->shuffled)
+			use = adding_use(generator, use.datum, choose_adding_role(generator));
 		add_use(generator, &draft, use);
 	}
 	if (readable && random_chance(random, 30))
@@ -174,8 +179,9 @@ static void emit_run(struct generator *generator, const struct scope *scope, enu
 	size_t first = generator->program->step_count;
 	if (op == OP_UNORDERED)
 		emit_border(generator, &draft, first);
-	data_set readable = data_for_run(generator, false) & (scope->owned | scope->readable) &
-			    model_sound(&generator->model);
+	/* Another thread's eviction hint would come between the readers of shared data. */
+	data_set within_reach = scope->owned | (draft.shuffled ? 0 : scope->readable);
+	data_set readable = within_reach & data_for_run(generator, false) & model_sound(&generator->model);
 	struct step *run = emit(generator, &draft);
 	for (size_t left = random_between(random, 2, MAX_UNORDERED_TASKS); left; left--)
 		emit_unordered_task(generator, run, first, readable & ~step_data(run));

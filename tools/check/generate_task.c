@@ -93,6 +93,7 @@ static bool is_plain(enum role role)
 	return role <= ROLE_ADD;
 }
 
+/* `other` is the earlier use. */
 static bool may_go_together(const struct generator *generator, struct use one, struct use other)
 {
 	const struct datum *datum = &generator->program->data[one.datum];
@@ -102,10 +103,11 @@ static bool may_go_together(const struct generator *generator, struct use one, s
 		return true;
 	if (!(datum->overlapping & datum_bit(other.datum)))
 		return true;
-	/* Initialising one would leave the other with only some of its elements. */
-	data_set unwritten = (datum_bit(one.datum) | datum_bit(other.datum)) & ~generator->model.written;
+	/* Initialising the earlier one must not leave the later with only some of its elements. */
+	const struct datum *earlier = &generator->program->data[other.datum];
+	bool initialises_earlier = earlier->reduction && !(generator->model.written & datum_bit(other.datum));
 	return !role_writes(one.role) && !role_writes(other.role) &&
-	       !(unwritten && datum->reduction != REDUCTION_NONE);
+	       (!initialises_earlier || (earlier->subtree & datum_bit(one.datum)));
 }
 
 void add_use(const struct generator *generator, struct step *draft, struct use use)
@@ -131,7 +133,7 @@ enum role choose_adding_role(struct generator *generator)
 											  : ROLE_ADD;
 }
 
-static struct use adding_use(const struct generator *generator, unsigned datum, enum role wanted)
+struct use adding_use(const struct generator *generator, unsigned datum, enum role wanted)
 {
 	if (wanted == ROLE_REDUCE && generator->program->data[datum].reduction != REDUCTION_FULL)
 		wanted = may_use(generator, GROUP_COMMUTE) ? ROLE_COMMUTE : ROLE_ADD;
@@ -148,9 +150,7 @@ static struct use choose_use(struct generator *generator, const struct scope *sc
 	return (struct use){ .datum = datum, .role = role };
 }
 
-/* Within a run of commuting or reducing accesses, which tasks see a failure is a matter of timing. So a task
- * that fails is alone in its run, and a reduction never starts from failed data. */
-static void keep_failure_in_order(const struct generator *generator, struct step *draft)
+void keep_failure_in_order(const struct generator *generator, struct step *draft)
 {
 	const struct model *model = &generator->model;
 	for (struct use *use = draft->uses; use < draft->uses + draft->use_count; use++) {

@@ -56,7 +56,58 @@ static void compute(struct outcome *outcome, int *pinned)
 	succeeded(outcome, rill_wait_all());
 }
 
-static struct outcome run_with_failure(const char *function, uint64_t nth, bool direct)
+static int run_step(const rill_call *call)
+{
+	rill_call with_step = *call;
+
+	with_step.arg = &(struct step){ .keep = call->count > 1 };
+	return (call->node == RILL_HOST ? update_codelet.cpu : update_codelet.cuda)(&with_step);
+}
+
+static bool submit_access(struct outcome *outcome, rill_place place, rill_data *data, rill_access access,
+			  int amount)
+{
+	struct step step = { .keep = access != RILL_SCRATCH, .add = amount };
+	rill_task task = update_task(place, data, NULL, &step);
+
+	task.uses[0].access = access;
+	return succeeded(outcome, rill_submit(&task));
+}
+
+/* Every task but the last works on a part, so that each result passes through a switch. */
+static bool submit_on_parts(struct outcome *outcome, rill_data *whole, rill_data *const *halves)
+{
+	return succeeded(outcome, rill_prefetch(halves[0], 1, RILL_R)) &&
+	       submit_access(outcome, ON_GPU(0), halves[0], RILL_COMMUTE, 1) &&
+	       submit_access(outcome, ON_GPU(1), halves[0], RILL_REDUCE, 10) &&
+	       submit_access(outcome, ON_GPU(0), halves[0], RILL_REDUCE, 100) &&
+	       submit_access(outcome, ON_CPU, halves[0], RILL_REDUCE, 1000) &&
+	       submit_access(outcome, ON_GPU(1), halves[1], RILL_SCRATCH, -1) &&
+	       succeeded(outcome, rill_copy(halves[1], halves[0], &(rill_task){ .place = ON_GPU(1) })) &&
+	       succeeded(outcome, rill_wont_use(halves[1])) &&
+	       submit_access(outcome, ON_GPU(0), whole, RILL_RW, 1);
+}
+
+static void compute_in_parts(struct outcome *outcome, int *pinned)
+{
+	static const rill_codelet clear_or_merge = { .name = "sum", .cpu = run_step, .cuda = run_step };
+	rill_data *whole = register_ints(memset(pinned, 0, INTS * sizeof(int)), INTS), *halves[2];
+
+	assert_ok(rill_set_reduction(whole,
+				     (rill_reduction){ .init = &clear_or_merge, .merge = &clear_or_merge }));
+	assert_ok(rill_partition(whole, 0, 2, NULL, halves));
+	bool submitted = submit_on_parts(outcome, whole, halves);
+
+	if (succeeded(outcome, rill_acquire_on(halves[1], 2, RILL_R, NULL, NULL)))
+		assert_ok(rill_release(halves[1]));
+	if (succeeded(outcome, rill_unregister(whole)) && submitted)
+		outcome->wrong |= !all_equal(pinned, INTS, 1112);
+	succeeded(outcome, rill_wait_all());
+}
+
+typedef void program(struct outcome *outcome, int *pinned);
+
+static struct outcome run_with_failure(program *run, const char *function, uint64_t nth, bool direct)
 {
 	struct outcome outcome = { 0 };
 	rill_config config = { .workers_per_gpu = 1, .enable_gpu_direct = direct ? RILL_ON : RILL_OFF };
@@ -66,16 +117,16 @@ static struct outcome run_with_failure(const char *function, uint64_t nth, bool 
 	if (!succeeded(&outcome, init_rill(config)))
 		return outcome;
 	if (succeeded(&outcome, rill_host_alloc(&pinned, INTS * sizeof(int))))
-		compute(&outcome, pinned);
+		run(&outcome, pinned);
 	succeeded(&outcome, rill_host_free(pinned));
 	succeeded(&outcome, rill_shutdown());
 	return outcome;
 }
 
-static void fail_in_turn(const char *function, bool direct)
+static void fail_in_turn(program *run, const char *function, bool direct)
 {
 	for (uint64_t nth = 1; nth <= MAX_TURNS; nth++) {
-		struct outcome outcome = run_with_failure(function, nth, direct);
+		struct outcome outcome = run_with_failure(run, function, nth, direct);
 
 		ck_assert_msg(!outcome.wrong, "a wrong result with no error after call %ju of %s failed", nth,
 			      function);
@@ -91,13 +142,19 @@ static void fail_in_turn(const char *function, bool direct)
 /* One test for each function of the fake, so that one the driver comes to use is covered too. */
 TEST_EACH(a_failed_call_is_never_silent, FAKE_CUDA_FUNCTIONS)
 {
-	fail_in_turn(fake_cuda_function(_i), true);
-	fail_in_turn(fake_cuda_function(_i), false);
+	fail_in_turn(compute, fake_cuda_function(_i), true);
+	fail_in_turn(compute, fake_cuda_function(_i), false);
+}
+
+TEST_EACH(nor_is_it_in_a_switch_or_a_reduction, FAKE_CUDA_FUNCTIONS)
+{
+	fail_in_turn(compute_in_parts, fake_cuda_function(_i), true);
+	fail_in_turn(compute_in_parts, fake_cuda_function(_i), false);
 }
 
 /* Most failures may be retried or worked round. These two cannot. */
 TEST(a_failed_launch_or_a_lost_device_is_reported)
 {
-	ck_assert_int_gt(run_with_failure("fake_cuda_launch", 1, true).errors, 0);
-	ck_assert_int_gt(run_with_failure("cudaEventQuery", 2, true).errors, 0);
+	ck_assert_int_gt(run_with_failure(compute, "fake_cuda_launch", 1, true).errors, 0);
+	ck_assert_int_gt(run_with_failure(compute, "cudaEventQuery", 2, true).errors, 0);
 }
