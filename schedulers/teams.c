@@ -111,20 +111,13 @@ static bool ranks_jobs(const struct member *self)
 	return self->may_rank && self->has_run && rill_worker_grain(self->id) >= COARSE_GRAIN_NS;
 }
 
-static void push_own(struct member *self, rill_job *job)
-{
-	if (ranks_jobs(self))
-		rill_job_rank(job);
-	rill_shared_queue_push(job->rank ? &self->team->shared[TEAM_ONLY].jobs : &self->jobs, job);
-}
-
 void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum sharing sharing)
 {
 	struct team *team = &teams->of_node[node];
 	if (sharing != TEAM_ONLY || job->priority || job->rank) {
 		rill_shared_queue_push(&team->shared[sharing].jobs, job);
 	} else if (node == teams_node_of(teams, worker)) {
-		push_own(&teams->members[worker], job);
+		rill_shared_queue_push(&teams->members[worker].jobs, job);
 	} else {
 		rill_job *newest = atomic_load_explicit(&team->inbox, memory_order_relaxed);
 		do
@@ -223,7 +216,7 @@ static rill_job *empty_inbox(struct member *self, bool keep_oldest)
 	}
 	for (rill_job *job = oldest && keep_oldest ? oldest->next : oldest, *next; job; job = next) {
 		next = job->next;
-		push_own(self, job);
+		rill_shared_queue_push(&self->jobs, job);
 	}
 	return keep_oldest ? oldest : NULL;
 }
@@ -241,7 +234,8 @@ static rill_job *steal_from_team(struct teams *teams, struct member *self)
 	return NULL;
 }
 
-/* Has the jobs that were queued before they were known to be long take their place by rank. */
+/* Ranking may take a while, so it is not done in a push: the other workers can take the other jobs meanwhile.
+ */
 static void rank_waiting_jobs(struct teams *teams, struct member *self)
 {
 	empty_inbox(self, false);

@@ -119,7 +119,7 @@ static void commit_all(struct task *task)
 		if (task->failure)
 			outcome = OUTCOME_FAILED;
 		else if (use->access & RILL_W && data_repays_write_behind(&use->handle->data) &&
-			 load_relaxed(&use->handle->order.writer) == task)
+			 load_relaxed(&use->handle->last_write) == (uint32_t)task->job.order)
 			outcome = OUTCOME_DONE_FOR_NOW;
 		if (use_access(use))
 			data_commit(&use->handle->data, use_access(use), task->waiter.fence, outcome);

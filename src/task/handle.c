@@ -20,6 +20,7 @@ int handle_create(struct submitter *self, const struct description *description,
 	atomic_init(&made->lock, 0);
 	made->order = (struct sequence){ 0 };
 	LIST_INIT(&made->holds);
+	atomic_init(&made->last_write, 0);
 	made->has_value = made->data.home || !made->data.layout.bytes;
 	made->intricate = false;
 	made->features = NULL;

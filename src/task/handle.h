@@ -10,7 +10,7 @@ enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED, HANDLE_PRIVAT
 
 /* Where a series of accesses stands: see order.h. */
 struct sequence {
-	_Atomic(struct task *) writer; /* the latest; workers read it as a hint */
+	struct task *writer; /* the latest */
 	uint64_t writer_serial;
 	struct reader_group *readers; /* those since the latest write */
 	int64_t reader_count;
@@ -23,8 +23,10 @@ struct rill_data {
 	uint32_t first_use; /* in the task being submitted */
 	struct sequence order;
 	LIST_HEAD(, hold) holds;
-	bool has_value; /* it will have, once the tasks so far have run */
-	bool intricate; /* for good; the admission lock then guards its order too */
+	_Atomic uint32_t
+		last_write; /* the serial number of the latest task to change the value; a hint for workers */
+	bool has_value;     /* it will have, once the tasks so far have run */
+	bool intricate;     /* for good; the admission lock then guards its order too */
 
 	/* The workers' lines. */
 	_Alignas(CACHE_LINE) struct data data;

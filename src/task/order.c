@@ -54,7 +54,7 @@ static rill_access merge_access(rill_access first, rill_access second)
 static inline void prefetch_predecessor(const struct use *use)
 {
 	const struct sequence *order = &use->handle->order;
-	const struct task *writer = load_relaxed(&order->writer);
+	const struct task *writer = order->writer;
 	if (use->access != RILL_R && order->reader_count)
 		prefetch_to_write(order->readers);
 	else if (writer)
@@ -177,14 +177,14 @@ static inline int follow(struct submitter *self, struct task_ref earlier, struct
 
 static inline struct task_ref writer_of(const struct sequence *sequence)
 {
-	return (struct task_ref){ load_relaxed(&sequence->writer), sequence->writer_serial };
+	return (struct task_ref){ sequence->writer, sequence->writer_serial };
 }
 
 static int follow_writer(struct submitter *self, struct sequence *sequence, struct task *task)
 {
 	if (follow(self, writer_of(sequence), task))
 		return 1;
-	store_relaxed(&sequence->writer, NULL);
+	sequence->writer = NULL;
 	return 0;
 }
 
@@ -220,7 +220,7 @@ static inline int add_writer(struct submitter *self, struct sequence *sequence, 
 {
 	int edges =
 		sequence->reader_count ? follow_readers(sequence, task) : follow_writer(self, sequence, task);
-	store_relaxed(&sequence->writer, task);
+	sequence->writer = task;
 	sequence->writer_serial = task->job.order;
 	return edges;
 }
@@ -244,7 +244,10 @@ static inline int32_t add_uses(struct submitter *self, struct task *task)
 			edges += add_unusual(self, task, use);
 		} else if (use->access) {
 			edges += add_writer(self, &use->handle->order, task);
-			use->handle->has_value |= task_touches_value(task);
+		}
+		if (use->access & RILL_W && task_touches_value(task)) {
+			use->handle->has_value = true;
+			store_relaxed(&use->handle->last_write, (uint32_t)task->job.order);
 		}
 	}
 	return edges;
