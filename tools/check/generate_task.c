@@ -53,8 +53,10 @@ void choose_plan(struct generator *generator, struct task_plan *task)
 		task->event = RANDOM_PICK(random, events);
 	if (random_chance(random, temper->priority_percent))
 		task->priority = (int)random_below(random, 9) - 4;
-	if (random_chance(random, temper->slow_percent))
+	if (random_chance(random, temper->slow_percent)) {
 		task->microseconds = (unsigned)random_between(random, 20, 400);
+		task->form |= FORM_SLOW;
+	}
 	if (random_chance(random, temper->failure_percent)) {
 		task->failure = (unsigned)random_between(random, 1, FAILURE_KINDS - 1);
 		task->fails_early = random_chance(random, 50);

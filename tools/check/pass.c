@@ -17,6 +17,7 @@ enum { HEADROOM = 3, TIGHT_LIMIT = HEADROOM * 64 * 1024 };
 enum { FEWEST_STEPS_FOR_ALL_FEATURES = 10000, MOST_STEPS_FOR_ALL_FEATURES = 100000 };
 
 const struct pass passes[PASS_COUNT] = {
+	{ "eft", "the earliest-finish scheduler", { .sched = "eft" }, 0 },
 	{ "eager", "the eager scheduler", { .sched = "eager" }, 0 },
 	{ "ws", "the work-stealing scheduler", { .sched = "ws" }, 0 },
 	{ "throttled", "at most 4 unfinished tasks", { .max_pending = 4 }, 0 },

@@ -15,7 +15,7 @@ struct pass {
 	int min_devices;
 };
 
-enum { PASS_COUNT = 6 };
+enum { PASS_COUNT = 7 };
 extern const struct pass passes[PASS_COUNT];
 
 struct options {

@@ -62,8 +62,8 @@ enum op {
 /* Who runs the body of a task, ends a hold or triggers an event. */
 enum agent { BY_SUBMITTER, BY_CODELET, BY_CALLBACK, BY_OTHER_THREAD };
 
-/* Which functions a codelet has. */
-enum { FORM_CPU = 1, FORM_CUDA = 2, FORM_SYNCHRONOUS = 4, FORM_RELEASE = 8, FORM_COUNT = 16 };
+/* Which functions a codelet has. A slow one is another codelet, so that rill's models can tell it apart. */
+enum { FORM_CPU = 1, FORM_CUDA = 2, FORM_SYNCHRONOUS = 4, FORM_RELEASE = 8, FORM_SLOW = 16, FORM_COUNT = 32 };
 
 enum event_plan { EVENT_NONE, EVENT_KEPT, EVENT_DROPPED };
 

@@ -154,19 +154,19 @@ static void release_argument(int status, void *arg)
 	count_up(&record->run->departures);
 }
 
-#define CODELET(form)                                                                                        \
-	[form] = { "oracle", (form)&FORM_CPU ? cpu_codelet : NULL, (form)&FORM_CUDA ? cuda_codelet : NULL,   \
-		   (form)&FORM_SYNCHRONOUS ? RILL_SYNCHRONOUS : 0,                                           \
-		   (form)&FORM_RELEASE ? release_argument : NULL }
-#define VERSIONS(form)                                                                                       \
-	CODELET((form) | FORM_CPU), CODELET((form) | FORM_CUDA), CODELET((form) | FORM_CPU | FORM_CUDA)
+static rill_codelet codelets[FORM_COUNT];
 
-static const rill_codelet codelets[FORM_COUNT] = {
-	VERSIONS(0),
-	VERSIONS(FORM_SYNCHRONOUS),
-	VERSIONS(FORM_RELEASE),
-	VERSIONS(FORM_SYNCHRONOUS | FORM_RELEASE),
-};
+__attribute__((constructor)) static void define_codelets(void)
+{
+	for (unsigned form = 0; form < FORM_COUNT; form++)
+		codelets[form] = (rill_codelet){
+			.name = form & FORM_SLOW ? "slow oracle" : "oracle",
+			.cpu = form & FORM_CPU ? cpu_codelet : NULL,
+			.cuda = form & FORM_CUDA ? cuda_codelet : NULL,
+			.flags = form & FORM_SYNCHRONOUS ? RILL_SYNCHRONOUS : 0,
+			.release = form & FORM_RELEASE ? release_argument : NULL,
+		};
+}
 
 void audit_task(struct record *record)
 {
