@@ -67,6 +67,20 @@ void starpu_data_unpartition_submit(starpu_data_handle_t parent, unsigned count,
 void starpu_data_unpartition_readonly_submit(starpu_data_handle_t parent, unsigned count,
 					     starpu_data_handle_t *parts, int gathering_node);
 
+void starpu_data_partition_submit_sequential_consistency(starpu_data_handle_t parent, unsigned count,
+							 starpu_data_handle_t *parts, int ordered);
+void starpu_data_partition_readonly_submit_sequential_consistency(starpu_data_handle_t parent, unsigned count,
+								  starpu_data_handle_t *parts, int ordered);
+void starpu_data_unpartition_submit_sequential_consistency(starpu_data_handle_t parent, unsigned count,
+							   starpu_data_handle_t *parts, int gathering_node,
+							   int ordered);
+
+/* Calls back once the tasks on the parts are done. */
+void starpu_data_unpartition_submit_sequential_consistency_cb(starpu_data_handle_t parent, unsigned count,
+							      starpu_data_handle_t *parts, int gathering_node,
+							      int ordered, void (*callback)(void *),
+							      void *arg);
+
 /* ---- Stock filters ----
  *
  * A shadow filter widens each part by `filter_arg_ptr` elements on both sides. A pick takes one slice for

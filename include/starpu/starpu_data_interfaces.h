@@ -126,6 +126,8 @@ int starpu_interface_copynd(uintptr_t from, size_t from_offset, unsigned from_no
 
 /* Notes for a trace, which is not kept. */
 void starpu_interface_data_copy(unsigned from_node, unsigned to_node, size_t size);
+void starpu_interface_start_driver_copy_async(unsigned from_node, unsigned to_node, double *start);
+void starpu_interface_end_driver_copy_async(unsigned from_node, unsigned to_node, double start);
 
 /* ---- Any interface ---- */
 
@@ -135,6 +137,7 @@ void *starpu_data_handle_to_pointer(starpu_data_handle_t handle, unsigned node);
 void *starpu_data_get_local_ptr(starpu_data_handle_t handle);
 size_t starpu_data_get_size(starpu_data_handle_t handle);
 size_t starpu_data_get_alloc_size(starpu_data_handle_t handle);
+starpu_ssize_t starpu_data_get_max_size(starpu_data_handle_t handle); /* -1 if the size is fixed */
 int starpu_data_get_home_node(starpu_data_handle_t handle);
 int starpu_data_pack(starpu_data_handle_t handle, void **packed, starpu_ssize_t *size);
 int starpu_data_pack_node(starpu_data_handle_t handle, unsigned node, void **packed, starpu_ssize_t *size);

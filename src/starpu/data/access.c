@@ -87,6 +87,12 @@ int access_fetch_later(starpu_data_handle_t handle, int node)
 	return status ? status : rill_acquire_on(handle->data, node, RILL_R, release_at_once, handle->data);
 }
 
+int access_fetch_if_any(starpu_data_handle_t handle, int node, bool waits)
+{
+	int status = waits ? access_fetch(handle, node) : access_fetch_later(handle, node);
+	return status == -ENODATA ? 0 : status;
+}
+
 void handle_write_through(starpu_data_handle_t handle)
 {
 	uint32_t nodes = load_relaxed(&handle->write_through);

@@ -2,7 +2,6 @@
 #include "starpu/data/partition.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static int visit_all(starpu_data_handle_t parent, int (*visit)(starpu_data_handle_t, void *),
 		     void *arg) /* NOLINT(misc-no-recursion) */
@@ -65,7 +64,7 @@ int partitions_dissolve(starpu_data_handle_t parent)
 	return status;
 }
 
-static int dissolve_one(struct partition *partition)
+int partition_dissolve(struct partition *partition)
 {
 	starpu_data_handle_t root = partition->parent->root;
 	pthread_mutex_lock(&root->lock);
@@ -87,7 +86,7 @@ static int inherit(struct partition *partition, starpu_data_handle_t part)
 	return reducer_inherit(part, parent);
 }
 
-static int cut(starpu_data_handle_t parent, struct starpu_data_filter *filter, struct partition **made)
+int partition_make(starpu_data_handle_t parent, struct starpu_data_filter *filter, struct partition **made)
 {
 	if (!filter || !filter->filter_func)
 		return rill_fail(-EINVAL, "the %s is NULL", filter ? "filter's filter_func" : "filter");
@@ -126,13 +125,6 @@ static int inherit_order(const struct partition *partition)
 	return status;
 }
 
-/* Data with no value has nothing to fetch. */
-static int fetch_if_any(starpu_data_handle_t handle, int node, bool waits)
-{
-	int status = waits ? access_fetch(handle, node) : access_fetch_later(handle, node);
-	return status == -ENODATA ? 0 : status;
-}
-
 /* ---- One partition at a time ---- */
 
 static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter *filter)
@@ -144,9 +136,9 @@ static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter 
 				 "the handle is already partitioned; call starpu_data_unpartition() first");
 	/* The filter may read the data, as that of a sparse matrix reads where the rows start. */
 	bool waits = rill_current_worker() < 0;
-	int status = waits && parent->custom ? fetch_if_any(parent, parent->layout.node, true) : 0;
+	int status = waits && parent->custom ? access_fetch_if_any(parent, parent->layout.node, true) : 0;
 	struct partition *partition = NULL;
-	if (status || (status = cut(parent, filter, &partition)))
+	if (status || (status = partition_make(parent, filter, &partition)))
 		return status;
 	parent->children = partition;
 	/* A loan changes hands at once, since tasks that opt out of ordering would not wait for it. */
@@ -162,7 +154,7 @@ void starpu_data_partition(starpu_data_handle_t parent, struct starpu_data_filte
 	layer_report(partition_now(parent, filter), __func__);
 }
 
-static int check_gathering(starpu_data_handle_t parent, int node)
+int partition_check_gathering(starpu_data_handle_t parent, int node)
 {
 	return node == -1 ? state_check(parent) : state_check_node(parent, (unsigned)node);
 }
@@ -176,11 +168,11 @@ static int check_partitioned(starpu_data_handle_t parent)
 
 static int unpartition(starpu_data_handle_t parent, int node)
 {
-	int status = check_gathering(parent, node);
-	if (status || (status = check_partitioned(parent)) || (status = dissolve_one(parent->children)))
+	int status = partition_check_gathering(parent, node);
+	if (status || (status = check_partitioned(parent)) || (status = partition_dissolve(parent->children)))
 		return status;
 	status = rill_wait_data(parent->data);
-	return status || node == -1 ? status : fetch_if_any(parent, node, true);
+	return status || node == -1 ? status : access_fetch_if_any(parent, node, true);
 }
 
 void starpu_data_unpartition(starpu_data_handle_t parent, unsigned gathering_node)
@@ -266,108 +258,4 @@ void starpu_data_map_filters_array(starpu_data_handle_t parent, int count, struc
 {
 	while (count > 0 && map_filter(parent, filters++))
 		count--;
-}
-
-/* ---- Plans ---- */
-
-static int plan(starpu_data_handle_t parent, struct starpu_data_filter *filter, starpu_data_handle_t *parts)
-{
-	if (!parent || !parts)
-		return parent ? rill_fail(-EINVAL, "the array for the parts is NULL") : state_check(parent);
-	if (filter && !filter->get_nchildren)
-		memset(parts, 0, filter->nchildren * sizeof *parts);
-	if (!parent->ordered)
-		return rill_fail(-EINVAL, "a plan needs the handle's sequential consistency, which is off");
-	struct partition *partition = NULL;
-	int status = cut(parent, filter, &partition);
-	if (partition)
-		memcpy(parts, partition->parts, partition->count * sizeof *parts);
-	return status;
-}
-
-void starpu_data_partition_plan(starpu_data_handle_t parent, struct starpu_data_filter *filter,
-				starpu_data_handle_t *parts)
-{
-	layer_report(plan(parent, filter, parts), __func__);
-}
-
-/* It compares addresses only: the parts may be those of a plan that was cleaned. */
-static struct partition *find_plan(starpu_data_handle_t parent, unsigned count,
-				   const starpu_data_handle_t *parts, int node, const char *function)
-{
-	if (layer_report(check_gathering(parent, node), function))
-		return NULL;
-	pthread_mutex_lock(&parent->root->lock);
-	struct partition *found = parts && count ? parent->partitions : NULL;
-	while (found && (found->parts[0] != parts[0] || found->count != count))
-		found = found->next;
-	pthread_mutex_unlock(&parent->root->lock);
-	if (!found)
-		layer_fail(-EINVAL, function, "these %u handles are not the parts of a plan of this handle",
-			   count);
-	return found;
-}
-
-static void gather_on(starpu_data_handle_t parent, int node, const char *function)
-{
-	if (node != -1 && rill_node_count() > 1)
-		layer_report(fetch_if_any(parent, node, false), function);
-}
-
-static void clean(starpu_data_handle_t parent, unsigned count, const starpu_data_handle_t *parts, int node,
-		  const char *function)
-{
-	struct partition *found = find_plan(parent, count, parts, node, function);
-	if (found && !layer_report(dissolve_one(found), function))
-		gather_on(parent, node, function);
-}
-
-void starpu_data_partition_clean(starpu_data_handle_t parent, unsigned count, starpu_data_handle_t *parts)
-{
-	clean(parent, count, parts, -1, __func__);
-}
-
-void starpu_data_partition_clean_node(starpu_data_handle_t parent, unsigned count,
-				      starpu_data_handle_t *parts, int gathering_node)
-{
-	clean(parent, count, parts, gathering_node, __func__);
-}
-
-/* The first access to a part does what these four ask for, so they only check their arguments. */
-
-void starpu_data_partition_submit(starpu_data_handle_t parent, unsigned count, starpu_data_handle_t *parts)
-{
-	find_plan(parent, count, parts, -1, __func__);
-}
-
-void starpu_data_partition_readonly_submit(starpu_data_handle_t parent, unsigned count,
-					   starpu_data_handle_t *parts)
-{
-	find_plan(parent, count, parts, -1, __func__);
-}
-
-void starpu_data_partition_readwrite_upgrade_submit(starpu_data_handle_t parent, unsigned count,
-						    starpu_data_handle_t *parts)
-{
-	find_plan(parent, count, parts, -1, __func__);
-}
-
-void starpu_data_partition_readonly_downgrade_submit(starpu_data_handle_t parent, unsigned count,
-						     starpu_data_handle_t *parts)
-{
-	find_plan(parent, count, parts, -1, __func__);
-}
-
-void starpu_data_unpartition_submit(starpu_data_handle_t parent, unsigned count, starpu_data_handle_t *parts,
-				    int gathering_node)
-{
-	if (find_plan(parent, count, parts, gathering_node, __func__))
-		gather_on(parent, gathering_node, __func__);
-}
-
-void starpu_data_unpartition_readonly_submit(starpu_data_handle_t parent, unsigned count,
-					     starpu_data_handle_t *parts, int gathering_node)
-{
-	if (find_plan(parent, count, parts, gathering_node, __func__))
-		gather_on(parent, gathering_node, __func__);
 }

@@ -25,6 +25,14 @@ struct partition {
 
 /* ---- partition.c ---- */
 
+int partition_make(starpu_data_handle_t parent, struct starpu_data_filter *filter, struct partition **made);
+
+/* Unregisters the parts and theirs, without blocking. */
+int partition_dissolve(struct partition *partition);
+
+/* The node may be -1, for none. */
+int partition_check_gathering(starpu_data_handle_t parent, int node);
+
 /* Unregisters the parts of every partition of the handle, without blocking. */
 int partitions_dissolve(starpu_data_handle_t parent);
 

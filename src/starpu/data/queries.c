@@ -76,6 +76,13 @@ size_t starpu_data_get_alloc_size(starpu_data_handle_t handle)
 					   : starpu_data_get_size(handle);
 }
 
+starpu_ssize_t starpu_data_get_max_size(starpu_data_handle_t handle)
+{
+	return state_is_given(handle, __func__) && handle->ops->get_max_size
+		       ? (starpu_ssize_t)handle->ops->get_max_size(handle)
+		       : -1;
+}
+
 int starpu_data_get_home_node(starpu_data_handle_t handle)
 {
 	return !state_is_given(handle, __func__) || handle->root->temporary ? -1 : handle->root->layout.node;

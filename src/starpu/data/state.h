@@ -65,6 +65,9 @@ int access_claim(starpu_data_handle_t handle, bool writes);
 int access_fetch(starpu_data_handle_t handle, int node);
 int access_fetch_later(starpu_data_handle_t handle, int node);
 
+/* Either of those. Data with no value is no error. */
+int access_fetch_if_any(starpu_data_handle_t handle, int node, bool waits);
+
 /* ---- array.c: strided interfaces. An array is a rill_layout with every stride spelled out. ---- */
 
 bool array_is_stock(const struct starpu_data_interface_ops *ops);

@@ -205,3 +205,14 @@ void starpu_interface_data_copy(unsigned from_node, unsigned to_node, size_t siz
 {
 	(void)from_node, (void)to_node, (void)size;
 }
+
+void starpu_interface_start_driver_copy_async(unsigned from_node, unsigned to_node, double *start)
+{
+	(void)from_node, (void)to_node;
+	*start = starpu_timing_now();
+}
+
+void starpu_interface_end_driver_copy_async(unsigned from_node, unsigned to_node, double start)
+{
+	(void)from_node, (void)to_node, (void)start;
+}

@@ -163,6 +163,28 @@ TEST(a_callback_acquire_takes_its_place_among_the_tasks)
 	stop_rig();
 }
 
+static void read_late(void *handle)
+{
+	int *copy = starpu_data_get_user_data(handle), *value = starpu_data_get_local_ptr(handle);
+	*copy = value ? *value : -1;
+	starpu_data_release(handle);
+}
+
+TEST(a_callback_finds_data_whose_unregistration_is_submitted)
+{
+	int copy = 0;
+	start_rig();
+	starpu_data_handle_t handle = vector_of(NULL, 1);
+	starpu_data_set_user_data(handle, &copy);
+	starpu_pause();
+	fill(handle, 6, 1);
+	assert_ok(starpu_data_acquire_cb(handle, STARPU_R, read_late, handle));
+	starpu_data_unregister_submit(handle);
+	starpu_resume();
+	stop_rig();
+	ck_assert_int_eq(copy, 6);
+}
+
 static void release_once_reported(void *handle)
 {
 	wait_until(strstr(captured_stderr(), "kept"));

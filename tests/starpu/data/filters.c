@@ -155,6 +155,29 @@ TEST(tasks_interleave_on_a_parent_and_two_plans)
 	stop_rig();
 }
 
+static void note_sum(void *arg)
+{
+	int *values = arg;
+	values[2] = values[0] + values[1];
+}
+
+TEST(unpartitioning_calls_back_after_the_parts_tasks)
+{
+	int values[3] = { 0 };
+	starpu_data_handle_t parts[2];
+	start_rig();
+	starpu_data_handle_t vector = vector_of(values, 2);
+	starpu_data_partition_plan(vector, FILTER(starpu_vector_filter_block, 2), parts);
+	starpu_data_partition_submit_sequential_consistency(vector, 2, parts, 0);
+	fill(parts[0], 3, 1);
+	fill(parts[1], 4, 2);
+	starpu_data_unpartition_submit_sequential_consistency_cb(vector, 2, parts, STARPU_MAIN_RAM, 1,
+								 note_sum, values);
+	assert_ok(starpu_task_wait_for_all());
+	ck_assert_int_eq(values[2], 7);
+	stop_rig();
+}
+
 TEST_EACH(a_temporary_has_a_value_once_any_part_is_gathered, 2)
 {
 	starpu_data_handle_t parts[3];

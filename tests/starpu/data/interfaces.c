@@ -162,6 +162,21 @@ TEST_EACH(a_programs_interface_travels_and_frees_what_it_allocated, 2)
 	ck_assert_int_eq(pairs_unregistered, 2);
 }
 
+TEST(interface_copies_follow_the_pitches)
+{
+	int from[ROOM], nested[ROOM] = { 0 }, general[ROOM] = { 0 };
+	size_t size = sizeof(int);
+	count_up(from, ROOM);
+	assert_ok(starpu_interface_copy4d((uintptr_t)from, size, 0, (uintptr_t)nested, 0, 0, 2 * size, 1,
+					  6 * size, 2 * size, 2, 24 * size, 2 * size, 2, 72 * size, 4 * size,
+					  NULL));
+	assert_ok(starpu_interface_copynd((uintptr_t)from, size, 0, (uintptr_t)general, 0, 0, size, 3,
+					  (uint32_t[]){ 2, 2, 2 }, (uint32_t[]){ 1, 24, 72 },
+					  (uint32_t[]){ 1, 2, 4 }, NULL));
+	assert_ints(nested, (int[]){ 1, 2, 25, 26, 73, 74, 97, 98, 0 }, 9);
+	assert_ints(general, nested, ROOM);
+}
+
 TEST(a_copy_of_a_stock_table_is_an_interface_too)
 {
 	int values[] = { 1, 2, 0, 3, 4, 0 };
