@@ -1,65 +1,41 @@
 /* Parts that are not boxes. Each is registered on a piece of its parent's home, and rill sees no kinship. The
- * value changes hands through empty tasks on the home's node, which use both the parent and a part: they
- * order the accesses on either side, and bring the value home without blocking the submitter. */
+ * value changes hands through relays on the home's node. */
 #include "starpu/data/partition.h"
 
 static pthread_mutex_t loans_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, partition) loans;
 
-static int nothing(const rill_call *call)
-{
-	(void)call;
-	return 0;
-}
-
-static int meet(const struct partition *loan, rill_access parent, unsigned id, rill_access part)
-{
-	static const rill_codelet codelet = { .name = "partition", .cpu = nothing, .cuda = nothing };
-	return rill_submit(
-		&(rill_task){ .codelet = &codelet,
-			      .uses = { { loan->parent->data, parent }, { loan->parts[id]->data, part } },
-			      .place = { RILL_ON_NODE, loan->node } });
-}
-
-/* The parts of a parent with no value get none. */
 static int scatter(struct partition *loan, bool writes)
 {
-	int status = 0;
-	for (unsigned id = 0; id < loan->count && !status; id++) {
-		status = meet(loan, writes ? RILL_RW : RILL_R, id, RILL_W);
-		if (status != -ENODATA)
-			continue;
-		status = meet(loan, RILL_W, id, RILL_W);
-		if (!status && !(status = rill_invalidate(loan->parent->data)))
-			status = rill_invalidate(loan->parts[id]->data);
-	}
+	struct relay *relay;
+	int status = relay_begin(&relay, loan->node, loan->count + 1);
+	if (status)
+		return status;
+	loan->had_value = false;
+	status = relay_add_giver(relay, loan->parent->data, writes ? RILL_RW : RILL_R, &loan->had_value);
+	for (unsigned id = 0; id < loan->count && !status; id++)
+		status = relay_add_taker(relay, loan->parts[id]->data, loan->had_value);
+	relay_end(relay);
 	if (!status)
 		loan->state = writes ? WITH_PARTS : WITH_BOTH;
 	return status;
 }
 
-/* Either side may have no value, so this tries each pair of accesses until one is accepted. */
-static int gather_part(const struct partition *loan, unsigned id)
-{
-	int status = meet(loan, RILL_RW, id, RILL_RW);
-	if (status == -ENODATA)
-		status = meet(loan, RILL_W, id, RILL_RW);
-	if (status == -ENODATA)
-		status = meet(loan, RILL_RW, id, RILL_W);
-	if (status != -ENODATA)
-		return status;
-	status = meet(loan, RILL_W, id, RILL_W);
-	return status ? status : rill_invalidate(loan->parent->data);
-}
-
-/* Before a write, even parts that were only read are met: the write must wait for their readers. */
+/* Before a write, even parts that were only read give: the write must wait for their readers. The parent only
+ * has to trust its home, where scatter() left the elements that no part covers. */
 static int gather(struct partition *loan, bool writes)
 {
 	if (loan->state == WITH_PARENT || (loan->state == WITH_BOTH && !writes))
 		return 0;
-	int status = 0;
+	struct relay *relay;
+	int status = relay_begin(&relay, loan->node, loan->count + 1);
+	if (status)
+		return status;
 	for (unsigned id = 0; id < loan->count && !status; id++)
-		status = gather_part(loan, id);
+		status = relay_add_giver(relay, loan->parts[id]->data, RILL_RW, &loan->had_value);
+	if (!status)
+		status = relay_add_taker(relay, loan->parent->data, loan->had_value);
+	relay_end(relay);
 	if (!status)
 		loan->state = writes ? WITH_PARENT : WITH_BOTH;
 	return status;

@@ -127,6 +127,22 @@ static int inherit_order(const struct partition *partition)
 
 /* ---- One partition at a time ---- */
 
+/* The filter may read the data, as that of a sparse matrix reads where the rows start. */
+static int settle(starpu_data_handle_t parent)
+{
+	int status = rill_wait_data(parent->data);
+	return status || !parent->custom ? status : access_fetch_if_any(parent, parent->layout.node, true);
+}
+
+/* A loan changes hands at once, since tasks that opt out of ordering would not wait for it. */
+static int hand_over(const struct partition *loan, bool waits)
+{
+	int status = access_claim(loan->parts[0], !loan->parent->root->read_only);
+	for (unsigned id = 0; waits && id < loan->count && !status; id++)
+		status = rill_wait_data(loan->parts[id]->data);
+	return status;
+}
+
 static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter *filter)
 {
 	if (!parent)
@@ -134,19 +150,13 @@ static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter 
 	if (parent->children)
 		return rill_fail(-EBUSY,
 				 "the handle is already partitioned; call starpu_data_unpartition() first");
-	/* The filter may read the data, as that of a sparse matrix reads where the rows start. */
 	bool waits = rill_current_worker() < 0;
-	int status = waits && parent->custom ? access_fetch_if_any(parent, parent->layout.node, true) : 0;
-	struct partition *partition = NULL;
-	if (status || (status = partition_make(parent, filter, &partition)))
+	int status = waits ? settle(parent) : 0;
+	if (status || (status = partition_make(parent, filter, &parent->children)))
 		return status;
-	parent->children = partition;
-	/* A loan changes hands at once, since tasks that opt out of ordering would not wait for it. */
-	if (partition->is_loan && (status = access_claim(partition->parts[0], !parent->root->read_only)))
-		return status;
-	if ((status = inherit_order(partition)))
-		return status;
-	return waits ? rill_wait_data(parent->data) : 0;
+	if (parent->children->is_loan)
+		status = hand_over(parent->children, waits);
+	return status ? status : inherit_order(parent->children);
 }
 
 void starpu_data_partition(starpu_data_handle_t parent, struct starpu_data_filter *filter)

@@ -17,7 +17,8 @@ struct partition {
 	struct partition *next;
 	bool is_loan, is_listed;
 	enum loan_state state;
-	int node; /* where a loan's parts have their homes */
+	bool had_value; /* the parent or any part, when the loan last changed hands */
+	int node;       /* where a loan's parts have their homes */
 	LIST_ENTRY(partition) of_loans;
 	unsigned count;
 	starpu_data_handle_t parts[];
@@ -70,6 +71,20 @@ int loan_cut(struct partition *partition, struct starpu_data_filter *filter);
 void loan_open(struct partition *loan);
 int loan_close(struct partition *loan);
 int loans_claim(starpu_data_handle_t handle, bool writes);
+
+/* ---- relay.c: passes a value between handles that share memory, without blocking ---- */
+
+struct relay;
+
+/* `count` is the number of givers and takers. */
+int relay_begin(struct relay **relay, int node, unsigned count);
+
+/* Its value is brought to the node. Sets `*has_value` if it has one. */
+int relay_add_giver(struct relay *relay, rill_data *data, rill_access access, bool *has_value);
+
+/* Its later accesses wait for every giver, and find whatever its memory on the node holds by then. */
+int relay_add_taker(struct relay *relay, rill_data *data, bool has_value);
+void relay_end(struct relay *relay);
 
 #pragma GCC visibility pop
 

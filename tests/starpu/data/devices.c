@@ -110,6 +110,24 @@ TEST(a_home_on_a_device_is_partitioned_and_written_back)
 	stop_rig();
 }
 
+TEST_EACH(partitions_and_copies_need_no_cpu_worker, 2)
+{
+	int values[4] = { 0 };
+	struct starpu_data_filter filter = pairs_in_blocks(2);
+	if (!_i)
+		filter.filter_func = starpu_matrix_filter_block;
+	start_starpu_on_fake(0, 2);
+	starpu_data_handle_t parent = _i ? pairs_of(values, values + 2, 2) : matrix_of(values, 2, 2, 2);
+	starpu_data_partition(parent, &filter);
+	fill(starpu_data_get_child(parent, 0), 3, 1);
+	assert_ok(starpu_data_cpy(starpu_data_get_child(parent, 1), starpu_data_get_child(parent, 0), 1, NULL,
+				  NULL));
+	scale(starpu_data_get_child(parent, 1), 2, 0, 3);
+	starpu_data_unpartition(parent, STARPU_MAIN_RAM);
+	assert_ints(values, (int[]){ 3, 6, 3, 6 }, 4);
+	stop_rig();
+}
+
 TEST(unregistering_without_coherency_leaves_the_home_alone)
 {
 	int value = 1;

@@ -1,5 +1,6 @@
 /* Filters and partitions. */
 #include "starpu/data/rig.h"
+#include "support/threads.h"
 
 #define FILTER(function, count, ...)                                                                         \
 	(&(struct starpu_data_filter){ .filter_func = (function), .nchildren = (count), __VA_ARGS__ })
@@ -314,6 +315,51 @@ TEST_EACH(unpartitioning_waits_for_parts_that_opted_out_of_ordering, 2)
 	starpu_data_set_sequential_consistency_flag(parent, 0);
 	mark_parts(parent, &filter);
 	assert_ints(values, (int[]){ 1, 10, 1, 10 }, 4);
+	stop_rig();
+}
+
+TEST_EACH(partitioning_goes_on_during_a_pause, 2)
+{
+	int values[4] = { 0 };
+	start_rig();
+	starpu_data_handle_t parent = _i ? pairs_of(values, values + 2, 2) : matrix_of(values, 2, 2, 2);
+	struct starpu_data_filter filter = _i ? pairs_in_blocks(2) : *FILTER(starpu_matrix_filter_block, 2);
+	starpu_pause();
+	starpu_data_partition(parent, &filter);
+	assert_ok(starpu_data_acquire(starpu_data_get_child(parent, 1), STARPU_W));
+	values[1] = values[3] = 7;
+	starpu_data_release(starpu_data_get_child(parent, 1));
+	starpu_data_unpartition(parent, STARPU_MAIN_RAM);
+	starpu_resume();
+	scale(parent, 1, 1, 1);
+	stop_rig();
+	assert_ints(values, (int[]){ 1, 8, 1, 8 }, 4);
+}
+
+static void use_own_part(void *parent)
+{
+	static _Atomic unsigned next;
+	starpu_data_handle_t *parts = starpu_data_get_user_data(parent), sum = vector_of(NULL, 4);
+	unsigned id = next++;
+	fill(sum, 0, 0);
+	for (int turn = 0; turn < 50; turn++) {
+		scale(parts[id], 1, 1, turn);
+		assert_ok(submit_add(sum, parts[id], turn + 1));
+	}
+	assert_all(sum, 50 * 51 / 2);
+}
+
+TEST(threads_work_on_the_parts_of_one_plan_at_once)
+{
+	int values[12] = { 0 };
+	starpu_data_handle_t parts[3];
+	struct starpu_data_filter filter = pairs_in_blocks(3);
+	start_rig();
+	starpu_data_handle_t parent = pairs_of(values, values + 6, 6);
+	starpu_data_partition_plan(parent, &filter, parts);
+	starpu_data_set_user_data(parent, parts);
+	run_in_threads(3, use_own_part, parent);
+	assert_all(parent, 50);
 	stop_rig();
 }
 
