@@ -60,6 +60,17 @@ static void end_handle(rill_data *handle)
 		callback(arg);
 }
 
+/* The task outlives its event, which a diagnosis must not follow. */
+static void keep_held(struct task *task)
+{
+	if (task->extras) {
+		order_pin(task);
+		task->extras->done = NULL;
+		order_unpin(task);
+	}
+	store_relaxed(&task->stage, STAGE_HELD);
+}
+
 void control_conclude(struct task *task, struct task_list *ready)
 {
 	/* A callback never runs inside the call that made it ready, where the caller may hold its own locks.
@@ -84,7 +95,7 @@ void control_conclude(struct task *task, struct task_list *ready)
 	/* An acquire counts as finished from here on, so that holding data never keeps rill_wait_all()
 	 * waiting. */
 	if (task->kind == TASK_ACQUIRE && !failure)
-		store_relaxed(&task->stage, STAGE_HELD);
+		keep_held(task);
 	else
 		control_pass_on(task, ready);
 	if (done)

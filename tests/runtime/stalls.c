@@ -44,17 +44,22 @@ static void keep_held(int status, const rill_view *view, void *outcome)
 	note_outcome(status, outcome);
 }
 
-TEST_EACH(a_wait_behind_a_callback_acquire_reports_once_and_goes_on, 2)
+TEST_EACH(a_wait_behind_a_hold_of_no_thread_reports_once_and_goes_on, 4)
 {
 	struct outcome outcome = { 0 };
 	struct test_thread waiter;
 	int home = 0;
 	start_watched(NULL);
 	rill_data *x = register_int(&home, "forgotten");
-	assert_ok(rill_acquire_async(x, RILL_RW, keep_held, &outcome));
-	wait_until(outcome.calls == 1);
+	if (_i < 2) {
+		assert_ok(rill_acquire_async(x, RILL_RW, keep_held, &outcome));
+		wait_until(outcome.calls == 1);
+	} else {
+		assert_ok(rill_acquire(x, RILL_RW, NULL));
+		assert_ok(rill_hand_off(x));
+	}
 	submit_add(x, 1);
-	start_thread(&waiter, _i ? wait_for_data : wait_for_all, x);
+	start_thread(&waiter, _i % 2 ? wait_for_data : wait_for_all, x);
 	wait_until(strstr(captured_stderr(), "forgotten"));
 	leave_time_for_a_report();
 	ck_assert(!waiter.finished);
