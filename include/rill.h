@@ -223,7 +223,8 @@ typedef struct rill_replica_info {
 	int valid;      /* it has the latest value, or a copy of that is on its way */
 } rill_replica_info;
 
-/* The data's copy on a node at this moment. It stays put only while acquired or in use by the caller. */
+/* The data's copy on a node at this moment. It stays put only while acquired or in use by the caller,
+ * who may also ask after rill_unregister_async(). */
 RILL_API int rill_get_replica(rill_data *data, int node, rill_replica_info *info);
 
 /* ---- Partitions ----

@@ -101,7 +101,10 @@ int rill_set_reduction(rill_data *data, rill_reduction reduction)
 
 int rill_get_replica(rill_data *data, int node, rill_replica_info *info)
 {
-	int status = enter_with(data);
+	/* Its last tasks and holders may ask after the unregistration was submitted. */
+	int status = submitter_enter();
+	if (!status && (!data || load_relaxed(&data->state) == HANDLE_FREE))
+		status = handle_refuse(data);
 	if (status || (status = node_check_index(node)) || !info)
 		return status ? in_function(status, __func__) : null_argument(__func__, "info");
 	*info = data_describe_replica(&data->data, node);

@@ -49,6 +49,18 @@ TEST_EACH(a_block_prefetched_for_writing_never_counts_as_valid, 3)
 	stop_gpus();
 }
 
+TEST(a_holder_finds_the_replica_after_the_unregistration_is_submitted)
+{
+	rill_view view;
+	start_gpus(.ncuda = 1);
+	rill_data *data = register_ramp(0);
+	assert_ok(rill_acquire(data, RILL_R, &view));
+	assert_ok(rill_unregister_async(data));
+	ck_assert_ptr_eq(replica_on(data, RILL_HOST).view.ptr, view.ptr);
+	assert_ok(rill_release(data));
+	stop_gpus();
+}
+
 TEST(a_prefetch_that_cannot_fit_is_no_error)
 {
 	start_gpus(.ncuda = 1, .device_limit = BYTES / 2);
