@@ -35,6 +35,8 @@ typedef struct rill_custom_layout {
 	void (*forget)(void *descriptor, int node);
 	/* Enqueues the copy of the contents, through rill_transfer_rows() or on the transfer's stream. */
 	int (*copy)(const rill_transfer *transfer);
+	/* If set, place() may write a block on the host: rill first waits for the copies of its last user. */
+	int place_writes_on_host;
 } rill_custom_layout;
 
 /* `descriptor` is copied, and points into the memory of `node`. RILL_NO_NODE makes a temporary. The layout

@@ -52,17 +52,19 @@ int layout_customise(struct layout *layout, const rill_custom_layout *custom, co
 	return layout->descriptor ? 0 : -ENOMEM;
 }
 
-int layout_place(const struct layout *layout, void *block, int node, char **ptr)
+int layout_place(const struct layout *layout, struct block *block, int node, char **ptr)
 {
 	if (!layout->custom) {
-		*ptr = block;
+		*ptr = block->ptr;
 		return 0;
 	}
+	if (node == RILL_HOST && layout->custom->place_writes_on_host)
+		fence_set_block(&block->fences);
 	void *descriptor = copy_descriptor(layout->custom, layout->descriptor);
 	if (!descriptor)
 		return -ENOMEM;
 	unsigned messages = error_count();
-	int status = blame(layout->custom, layout->custom->place(descriptor, block, node), messages);
+	int status = blame(layout->custom, layout->custom->place(descriptor, block->ptr, node), messages);
 	if (status)
 		free(descriptor);
 	else

@@ -124,7 +124,7 @@ static int take_block(struct data *data, int node)
 	struct block *block = arena_take(&nodes[node].arena, data->layout.bytes);
 	if (!block)
 		return NO_ROOM;
-	int status = layout_place(&data->layout, block->ptr, node, &replica->ptr);
+	int status = layout_place(&data->layout, block, node, &replica->ptr);
 	if (status) {
 		arena_give(&nodes[node].arena, block);
 		return status;

@@ -3,6 +3,7 @@
 #ifndef RILL_DATA_LAYOUT_H
 #define RILL_DATA_LAYOUT_H
 
+#include "device/arena.h"
 #include "device/driver.h"
 #include <rill_layout.h>
 
@@ -35,7 +36,7 @@ int layout_customise(struct layout *layout, const rill_custom_layout *custom, co
 int layout_blame(const struct layout *layout, int status, unsigned messages);
 
 /* The pointer to a packed copy in `block`, and the end of it. */
-int layout_place(const struct layout *layout, void *block, int node, char **ptr);
+int layout_place(const struct layout *layout, struct block *block, int node, char **ptr);
 void layout_unplace(const struct layout *layout, int node, char *ptr);
 
 /* A temporary of the same shape. */

@@ -116,7 +116,7 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 			     .stride = layout_stride(&data->layout, false),
 			     .block = block,
 			     .pageable = block->makeshift };
-	int status = layout_place(&data->layout, block->ptr, RILL_HOST, &stage.ptr);
+	int status = layout_place(&data->layout, block, RILL_HOST, &stage.ptr);
 	if (!status) {
 		status = copy(data, &stage, from);
 		if (!status)

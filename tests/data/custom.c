@@ -54,7 +54,12 @@ static int copy_pair(const rill_transfer *transfer)
 }
 
 static const rill_custom_layout pair_layout = {
-	"pair", sizeof(struct pair), measure_pair, place_pair, forget_pair, copy_pair,
+	.name = "pair",
+	.descriptor_size = sizeof(struct pair),
+	.measure = measure_pair,
+	.place = place_pair,
+	.forget = forget_pair,
+	.copy = copy_pair,
 };
 
 static void add_to_ints(const rill_call *call, void *ints, size_t count, int amount)

@@ -46,7 +46,12 @@ static int copy_grid(const rill_transfer *transfer)
 }
 
 static const rill_custom_layout grid_layout = {
-	"grid", sizeof(struct array), measure_grid, place_grid, forget_grid, copy_grid,
+	.name = "grid",
+	.descriptor_size = sizeof(struct array),
+	.measure = measure_grid,
+	.place = place_grid,
+	.forget = forget_grid,
+	.copy = copy_grid,
 };
 
 long placed_grids(void)

@@ -146,7 +146,13 @@ static int copy_contents(const rill_transfer *transfer)
 }
 
 static const rill_custom_layout defined_layout = {
-	"StarPU interface", sizeof(struct descriptor), measure, place, forget, copy_contents
+	.name = "StarPU interface",
+	.descriptor_size = sizeof(struct descriptor),
+	.measure = measure,
+	.place = place,
+	.forget = forget,
+	.copy = copy_contents,
+	.place_writes_on_host = 1,
 };
 
 /* ---- Registering ---- */

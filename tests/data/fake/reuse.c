@@ -2,6 +2,8 @@
 #include "device/fake/inspect.h"
 #include "support/threads.h"
 
+#include <rill_layout.h>
+
 enum { INTS = 4096, BYTES = INTS * sizeof(int), SLACK = 512 };
 
 /* The pause holds the peer copy back for certain until the block's next user has been submitted. */
@@ -26,6 +28,58 @@ TEST_EACH(the_only_block_is_reused_behind_the_copy_that_reads_it, 2)
 	if (!dropped)
 		assert_data(first, 1, 1);
 	ck_assert_uint_le(fake_cuda_get_stats().peak_device_bytes[0], BYTES + SLACK);
+	stop_gpus();
+}
+
+static int measure_ints(const void *descriptor, size_t *bytes)
+{
+	(void)descriptor;
+	*bytes = BYTES;
+	return 0;
+}
+
+static int place_and_clear(void *descriptor, void *block, int node)
+{
+	(void)node;
+	*(void **)descriptor = memset(block, 0, BYTES);
+	return 0;
+}
+
+static int copy_ints(const rill_transfer *transfer)
+{
+	return rill_transfer_bytes(transfer, *(void **)transfer->to, *(void *const *)transfer->from, BYTES);
+}
+
+static void write_on_host(void *data)
+{
+	assert_ok(rill_acquire(data, RILL_W, NULL));
+	assert_ok(rill_release(data));
+}
+
+TEST(a_layout_that_writes_its_block_waits_for_the_copy_that_reads_it)
+{
+	static const rill_custom_layout layout = { .descriptor_size = sizeof(void *),
+						   .measure = measure_ints,
+						   .place = place_and_clear,
+						   .copy = copy_ints,
+						   .place_writes_on_host = 1 };
+	struct test_thread writer;
+	rill_data *cleared;
+
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	rill_data *first = register_ints(NULL, INTS), *seen = register_ints(NULL, INTS);
+	assert_ok(rill_register_custom(&cleared, &layout, &(void *){ NULL }, RILL_NO_NODE));
+	submit_update(ON_CPU, first, NULL, RAMP(5));
+	fake_cuda_pause();
+	submit_update(ON_GPU(0), seen, first, FILL(0));
+	await_launches(1);
+	assert_ok(rill_unregister_async(first));
+	wait_until(!node_info(RILL_HOST).used);
+	start_thread(&writer, write_on_host, cleared);
+	wait_until_blocked(&writer);
+	fake_cuda_resume();
+	join_thread(&writer);
+	assert_data(seen, 5, 1);
 	stop_gpus();
 }
 
