@@ -43,8 +43,9 @@ refused "STEPS: .* from 1 to .*'0'" tasks cpu chain 0
 refused "GRAIN_US: .*'nan'" tasks cpu chain 10 1 nan
 refused "CPU tasks only" tasks cuda chain 10 1 5
 refused "unexpected argument '3'" memory 1 2 3
-refused "--on: expected cuda, cpu or both" cholesky --on gpu0
+refused "--on: expected cpu, cuda or both" cholesky --on gpu0
 refused "for cholesky only" memory --no-priorities
+refused "for cholesky and mix only" scale --first-run
 RILL_NCPU=many run $bench tasks
 expect 1 RILL_NCPU
 
@@ -53,6 +54,19 @@ figures us/task tasks.cpu.{chain,wide,stencil,cholesky}
 run $bench tasks CPU Stencil 1e2 2 2us --details
 figures efficiency tasks.cpu.stencil
 expect 0 "^tasks.cpu.stencil.tasks${tab}100$tab"
+
+run $bench grain 100
+figures efficiency grain.rill.{0.25,3,100}us
+expect 0 "^grain.rill.half$tab"
+
+run $bench scale 50
+figures us/task scale.{tasks,handles,readers}.{50,500}
+figures times scale.{tasks,handles,readers}.ratio
+
+for where in cpu cuda both; do
+	run $bench mix 2 2 --on $where --first-run
+	if available; then figures ms mix.$where{,.first}; fi
+done
 
 run $bench memory 3000 500
 figures MiB memory.{start,tasks}
@@ -64,8 +78,8 @@ if [[ ${SANITIZER_FLAGS:-} != *thread* ]]; then
 	if available; then figures us/task openmp.{chain,wide,stencil,cholesky}; fi
 fi
 
-run $bench cholesky 200 64 --on cpu --no-priorities
-if available; then figures TFLOP/s cholesky.cpu.200.64.no_priorities; fi
+run $bench cholesky 200 64 --on cpu --no-priorities --first-run
+if available; then figures TFLOP/s cholesky.cpu.200.64.no_priorities{,.first}; fi
 
 run $bench tasks cuda 200 4
 if available; then figures us/task tasks.cuda.{chain,wide,stencil,cholesky}; fi

@@ -2,28 +2,17 @@
 #include "codelets.h"
 #include "commands.h"
 #include "factorise.h"
-#include "measure.h"
+#include "where.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { ROUNDS = 3 };
 
-enum where { ON_CUDA, ON_CPU, ON_BOTH };
-
-static const char *const where_names[] = { [ON_CUDA] = "cuda", [ON_CPU] = "cpu", [ON_BOTH] = "both", NULL };
-
-static const rill_place places[] = {
-	[ON_CUDA] = { RILL_ON_KIND, RILL_CUDA },
-	[ON_CPU] = { RILL_ON_KIND, RILL_CPU },
-	[ON_BOTH] = { RILL_ANYWHERE, 0 },
-};
-
-struct cholesky_options cholesky_options;
-
 struct problem {
 	struct matrix matrix;
 	rill_place place;
+	char name[NAME_SIZE];
 };
 
 static void refill(void *arg)
@@ -35,7 +24,7 @@ static void refill(void *arg)
 static void solve(void *arg)
 {
 	struct problem *problem = arg;
-	require(factorise(&problem->matrix, problem->place, !cholesky_options.no_priorities));
+	require(factorise(&problem->matrix, problem->place, !where_options.no_priorities));
 }
 
 static void start(enum where where)
@@ -44,41 +33,53 @@ static void start(enum where where)
 		give_up(EXIT_UNAVAILABLE, "cholesky: this build has no cuBLAS and cuSOLVER");
 	if (where != ON_CUDA && !gemm_codelet.cpu)
 		give_up(EXIT_UNAVAILABLE, "cholesky: this build has no OpenBLAS and LAPACKE");
-	if (where == ON_CPU)
-		require(rill_init(NULL));
-	else
-		start_with_gpu();
+	start_on(where);
 }
 
-static void measure(struct problem *problem, const char *name)
+static void set_up(void)
 {
 	require(codelets_prepare());
-	double seconds = median_seconds(&(struct trial){ name, ROUNDS, refill, solve, problem });
-	double residual = 0, order = problem->matrix.order;
+}
+
+static void check(void *arg)
+{
+	const struct problem *problem = arg;
+	double residual = 0;
 	require(matrix_residual(&problem->matrix, &residual));
 	if (residual > MATRIX_MAX_RESIDUAL)
-		give_up(EXIT_FAILURE, "%s: the factor is wrong: its residual is %.1e", name, residual);
+		give_up(EXIT_FAILURE, "%s: the factor is wrong: its residual is %.1e", problem->name,
+			residual);
 	if (show_details)
-		report_part(name, "residual", residual, "relative");
-	report(name, 1e-12 * order * order * order / 3 / seconds, "TFLOP/s");
+		report_part(problem->name, "residual", residual, "relative");
+}
+
+static void measure(struct problem *problem)
+{
+	const struct trial trial = { problem->name, ROUNDS, refill, solve, problem };
+	double order = problem->matrix.order, teraflops = 1e-12 * order * order * order / 3;
+	if (where_options.first_run)
+		report_part(problem->name, "first", teraflops / first_run_seconds(&trial, set_up, check),
+			    "TFLOP/s");
+	else
+		set_up();
+	double seconds = median_seconds(&trial);
+	check(problem);
+	report(problem->name, teraflops / seconds, "TFLOP/s");
 }
 
 void bench_cholesky(struct operands *operands)
 {
-	enum where where = ON_CUDA;
-	if (cholesky_options.on)
-		where = (enum where)find_choice("--on", cholesky_options.on, where_names);
+	enum where where = take_where(ON_CUDA);
 	int order = take_count(operands, "N", 1, MATRIX_MAX_ORDER, where == ON_CPU ? 4096 : 32768);
 	int tile = take_count(operands, "TILE", 1, MATRIX_MAX_ORDER, where == ON_CPU ? 256 : 2048);
 	refuse_the_rest(operands);
 
 	start(where);
-	struct problem problem = { .place = places[where] };
+	struct problem problem = { .place = place_of(where) };
 	require(matrix_create(&problem.matrix, order, tile));
-	char name[NAME_SIZE];
-	snprintf(name, sizeof name, "cholesky.%s.%d.%d%s", where_names[where], order, problem.matrix.tile,
-		 cholesky_options.no_priorities ? ".no_priorities" : "");
-	measure(&problem, name);
+	snprintf(problem.name, sizeof problem.name, "cholesky.%s.%d.%d%s", where_names[where], order,
+		 problem.matrix.tile, where_options.no_priorities ? ".no_priorities" : "");
+	measure(&problem);
 	matrix_destroy(&problem.matrix);
 	require(rill_shutdown());
 }

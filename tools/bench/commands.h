@@ -4,21 +4,16 @@
 
 #include "operands.h"
 
-#include <stdbool.h>
-
 void bench_tasks(struct operands *operands);
 void bench_openmp(struct operands *operands);
+void bench_grain(struct operands *operands);
+void bench_openmp_grain(struct operands *operands);
+void bench_scale(struct operands *operands);
 void bench_memory(struct operands *operands);
 void bench_cholesky(struct operands *operands);
+void bench_mix(struct operands *operands);
 void bench_stream(struct operands *operands);
 void bench_limits(struct operands *operands);
-
-struct cholesky_options {
-	const char *on; /* NULL: cuda */
-	bool no_priorities;
-};
-
-extern struct cholesky_options cholesky_options;
 
 /* With OMP_PROC_BIND or OMP_PLACES set, GNU OpenMP binds the main thread to one place as it loads. This
  * gives the thread back the CPUs that the process started with. */

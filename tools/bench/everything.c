@@ -19,13 +19,17 @@ static const struct command_line {
 	{ false, { "tasks", "cpu" } },
 #ifdef HAVE_OPENMP
 	{ false, { "openmp" } },
+	{ false, { "openmp-grain" } },
 #endif
+	{ false, { "grain" } },
+	{ false, { "scale" } },
 	{ false, { "memory" } },
 #ifdef HAVE_BLAS
 	{ false, { "cholesky", "--on=cpu" } },
 #endif
 #ifdef HAVE_CUDA
 	{ true, { "tasks", "cuda" } },
+	{ true, { "mix" } },
 	{ true, { "limits" } },
 #endif
 #ifdef HAVE_CUBLAS

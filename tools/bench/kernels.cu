@@ -1,5 +1,6 @@
 #include "graph.h"
 #include "kernels.h"
+#include "mix.h"
 
 static __global__ void update(uint64_t *target, const uint64_t *a, const uint64_t *b, const uint64_t *c)
 {
@@ -17,6 +18,29 @@ void launch_update(cudaStream_t stream, uint64_t *target, const uint64_t *a, con
 		   const uint64_t *c)
 {
 	update<<<1, 1, 0, stream>>>(target, a, b, c);
+}
+
+static __global__ void stir(uint32_t *block, const uint32_t *seed, uint32_t *digest)
+{
+	unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+	block[i] = stirred(block[i], *seed);
+	if (i < DIGEST_LENGTH)
+		digest[i] = block[i];
+}
+
+void launch_stir(cudaStream_t stream, uint32_t *block, const uint32_t *seed, uint32_t *digest)
+{
+	stir<<<BLOCK_LENGTH / 256, 256, 0, stream>>>(block, seed, digest);
+}
+
+static __global__ void walk(uint32_t *seed, const uint32_t *digest, const uint32_t *neighbour)
+{
+	*seed = walked(*seed, digest, neighbour);
+}
+
+void launch_walk(cudaStream_t stream, uint32_t *seed, const uint32_t *digest, const uint32_t *neighbour)
+{
+	walk<<<1, 1, 0, stream>>>(seed, digest, neighbour);
 }
 
 /* Noise within 0.5 of zero, and sqrt(order) more on the diagonal, which outweighs it. */

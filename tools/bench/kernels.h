@@ -14,6 +14,10 @@ extern "C" {
 void launch_update(cudaStream_t stream, uint64_t *target, const uint64_t *a, const uint64_t *b,
 		   const uint64_t *c);
 
+/* The computations of mix.h. A walk takes one thread. */
+void launch_stir(cudaStream_t stream, uint32_t *block, const uint32_t *seed, uint32_t *digest);
+void launch_walk(cudaStream_t stream, uint32_t *seed, const uint32_t *digest, const uint32_t *neighbour);
+
 /* Writes a square matrix whose lower half is that of a positive definite one. */
 void launch_fill_matrix(cudaStream_t stream, double *matrix, size_t order);
 

@@ -1,13 +1,14 @@
 /* rill-bench: chooses a benchmark. */
 #include "commands.h"
 #include "common/options.h"
-#include "measure.h"
+#include "where.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #ifndef HAVE_OPENMP
 #define bench_openmp NULL
+#define bench_openmp_grain NULL
 #endif
 #ifndef HAVE_CUDA
 #define bench_limits NULL
@@ -16,7 +17,7 @@
 #define bench_stream NULL
 #endif
 
-enum { TASKS, OPENMP, MEMORY, CHOLESKY, STREAM, LIMITS, COMMAND_COUNT };
+enum { TASKS, OPENMP, GRAIN, OPENMP_GRAIN, SCALE, MEMORY, CHOLESKY, MIX, STREAM, LIMITS, COMMAND_COUNT };
 
 static const struct command {
 	const char *name;
@@ -32,11 +33,21 @@ static const struct command {
 		    "      GRAPH is chain, wide, stencil, cholesky or all." },
 	[OPENMP] = { "openmp", bench_openmp, "OpenMP", "[GRAPH] [STEPS [WIDTH [GRAIN_US]]]", "all 100000 16",
 		     "The same graphs as OpenMP tasks." },
+	[GRAIN] = { "grain", bench_grain, NULL, "[ROUND_US]", "20000",
+		    "The efficiency of a stencil at grains of 0.25 to 100 us, and the grain at 50%.\n"
+		    "      It has a column for each thread, which is busy for about ROUND_US a round." },
+	[OPENMP_GRAIN] = { "openmp-grain", bench_openmp_grain, "OpenMP", "[ROUND_US]", "20000",
+			   "The same as OpenMP tasks." },
+	[SCALE] = { "scale", bench_scale, NULL, "[N]", "100000",
+		    "The cost of a task with N and with 10 N tasks, handles, and readers of one handle." },
 	[MEMORY] = { "memory", bench_memory, NULL, "[TASKS [HANDLES]]", "1000000 100000",
 		     "Growth of resident memory: at the start, for each handle, and at its peak over\n"
 		     "      a chain of tasks submitted faster than they run." },
-	[CHOLESKY] = { "cholesky", bench_cholesky, NULL, "[N [TILE]]", "32768 2048; with --on=cpu, 4096 256",
+	[CHOLESKY] = { "cholesky", bench_cholesky, NULL, "[N [TILE]]",
+		       "32768 2048 on cuda; with --on=cpu, 4096 256",
 		       "A tiled factorisation in double precision, from host memory to host memory." },
+	[MIX] = { "mix", bench_mix, NULL, "[LANES [STEPS]]", "32 12, on cpu, cuda and both in turn",
+		  "Serial tasks that suit CPUs alternate with parallel ones that suit GPUs." },
 	[STREAM] = { "stream", bench_stream, "cuBLAS and cuSOLVER", "[pinned|malloc] [BLOCKS [KIB]]",
 		     "pinned 512 4096",
 		     "Blocks go to the GPU, are doubled and come back. Both directions count." },
@@ -78,10 +89,11 @@ int main(int argc, char **argv)
 {
 	const struct tool_option options[] = {
 		{ "details", "also print each round's time, and rill's counts", .flag = &show_details },
-		{ "on", "where cholesky may run: cuda (the default), cpu or both",
-		  .text = &cholesky_options.on },
+		{ "on", "where cholesky and mix may run: cpu, cuda or both", .text = &where_options.on },
+		{ "first-run", "also time cholesky and mix just after a start, with no timings learnt",
+		  .flag = &where_options.first_run },
 		{ "no-priorities", "give cholesky's tasks no priorities",
-		  .flag = &cholesky_options.no_priorities },
+		  .flag = &where_options.no_priorities },
 		{ 0 },
 	};
 	const struct tool tool = {
@@ -93,10 +105,12 @@ int main(int argc, char **argv)
 	};
 	struct operands operands = { argv + 1, tool_start(&tool, argc, argv) };
 	int chosen = take_command(&operands);
-	if (chosen != CHOLESKY && (cholesky_options.on || cholesky_options.no_priorities))
-		tool_usage_error("--on and --no-priorities are for cholesky only");
+	if (chosen != CHOLESKY && where_options.no_priorities)
+		tool_usage_error("--no-priorities is for cholesky only");
+	if (chosen != CHOLESKY && chosen != MIX && (where_options.on || where_options.first_run))
+		tool_usage_error("--on and --first-run are for cholesky and mix only");
 #ifdef HAVE_OPENMP
-	if (chosen != OPENMP)
+	if (chosen != OPENMP && chosen != OPENMP_GRAIN)
 		undo_openmp_binding();
 #endif
 	if (chosen == COMMAND_COUNT)

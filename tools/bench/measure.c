@@ -111,7 +111,13 @@ static int compare_seconds(const void *first, const void *second)
 	return (a > b) - (a < b);
 }
 
-static double time_round(const struct trial *trial, int round)
+double median(double *values, int count)
+{
+	qsort(values, (size_t)count, sizeof *values, compare_seconds);
+	return values[count / 2];
+}
+
+double time_round(const struct trial *trial, int round)
 {
 	if (trial->prepare)
 		trial->prepare(trial->arg);
@@ -138,6 +144,5 @@ double median_seconds(const struct trial *trial)
 		seconds[round] = time_round(trial, round);
 	if (with_counts)
 		report_counts(trial, &before);
-	qsort(seconds + 1, (size_t)trial->rounds, sizeof *seconds, compare_seconds);
-	return seconds[1 + trial->rounds / 2];
+	return median(seconds + 1, trial->rounds);
 }

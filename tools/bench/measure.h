@@ -23,7 +23,11 @@ struct trial {
 };
 
 double median_seconds(const struct trial *trial);
+double time_round(const struct trial *trial, int round);
 double now(void);
+
+/* Sorts the values. */
+double median(double *values, int count);
 
 /* One figure: its name, value and unit, between tabs. report_part() names it NAME.PART. */
 void report(const char *name, double value, const char *unit);

@@ -1,10 +1,11 @@
 /* The graphs as OpenMP tasks with depend clauses, for comparison. No other benchmark starts an OpenMP thread.
  */
 #include "commands.h"
-#include "overhead.h"
+#include "grain.h"
 
 #include <omp.h>
 #include <sched.h>
+#include <stdbool.h>
 
 static void run_as_openmp_tasks(void *arg)
 {
@@ -23,15 +24,22 @@ static void run_as_openmp_tasks(void *arg)
 	}
 }
 
+static struct runner openmp_runner(void)
+{
+	return (struct runner){ "openmp", omp_get_max_threads(), .run_graph = run_as_openmp_tasks };
+}
+
 void bench_openmp(struct operands *operands)
 {
 	struct workload workload = take_workload(operands, DEFAULT_CPU_STEPS);
-	const struct runner runner = {
-		.name = "openmp",
-		.threads = omp_get_max_threads(),
-		.run_graph = run_as_openmp_tasks,
-	};
+	const struct runner runner = openmp_runner();
 	measure_overhead(&runner, &workload);
+}
+
+void bench_openmp_grain(struct operands *operands)
+{
+	const struct runner runner = openmp_runner();
+	measure_grains(&runner, "grain.openmp", take_round_us(operands));
 }
 
 static cpu_set_t first_cpus;

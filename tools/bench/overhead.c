@@ -23,24 +23,29 @@ struct workload take_workload(struct operands *operands, int default_steps)
 	return workload;
 }
 
+double microseconds_a_task(const struct runner *runner, struct run *run, const char *name)
+{
+	if (runner->open)
+		runner->open(run);
+	double seconds = median_seconds(
+		&(struct trial){ .name = name, .rounds = ROUNDS, .run = runner->run_graph, .arg = run });
+	if (runner->close)
+		runner->close(run);
+
+	int wrong = graph_wrong_cells(&run->graph, 1 + ROUNDS);
+	if (wrong)
+		give_up(EXIT_FAILURE, "%s: %d of %d cells differ from the sequential result", name, wrong,
+			run->graph.cell_count);
+	return 1e6 * seconds / run->graph.step_count;
+}
+
 static void measure_graph(const struct runner *runner, const struct workload *workload,
 			  enum graph_shape shape, long iterations)
 {
 	char name[NAME_SIZE];
 	snprintf(name, sizeof name, "%s.%s", runner->name, shape_names[shape]);
 	struct run run = { graph_create(shape, workload->steps, workload->width), iterations, NULL };
-	if (runner->open)
-		runner->open(&run);
-	double seconds = median_seconds(
-		&(struct trial){ .name = name, .rounds = ROUNDS, .run = runner->run_graph, .arg = &run });
-	if (runner->close)
-		runner->close(&run);
-
-	int wrong = graph_wrong_cells(&run.graph, 1 + ROUNDS);
-	if (wrong)
-		give_up(EXIT_FAILURE, "%s: %d of %d cells differ from the sequential result", name, wrong,
-			run.graph.cell_count);
-	double us_per_task = 1e6 * seconds / run.graph.step_count;
+	double us_per_task = microseconds_a_task(runner, &run, name);
 	if (workload->grain_us > 0)
 		report(name, workload->grain_us / runner->threads / us_per_task, "efficiency");
 	else

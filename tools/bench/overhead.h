@@ -31,6 +31,9 @@ struct workload take_workload(struct operands *operands, int default_steps);
 
 enum { DEFAULT_CPU_STEPS = 100000, DEFAULT_GPU_STEPS = 5000 };
 
+/* The median of several runs of the graph. Gives up on a wrong result. */
+double microseconds_a_task(const struct runner *runner, struct run *run, const char *name);
+
 /* Reports microseconds a task or, with a grain, the parallel efficiency. Gives up on a wrong result. */
 void measure_overhead(const struct runner *runner, const struct workload *workload);
 

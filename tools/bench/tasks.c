@@ -1,8 +1,8 @@
 /* The graphs as rill's tasks, on CPUs or with a one-thread kernel each. */
 #include "commands.h"
 #include "common/options.h"
+#include "grain.h"
 #include "measure.h"
-#include "overhead.h"
 
 #include <rill.h>
 #include <stdlib.h>
@@ -80,14 +80,8 @@ static void unregister_cells(struct run *run)
 	free(handles);
 }
 
-void bench_tasks(struct operands *operands)
+static struct runner start_runner(bool on_cuda)
 {
-	static const char *const kinds[] = { [RILL_CPU] = "cpu", [RILL_CUDA] = "cuda", NULL };
-	bool on_cuda = take_choice(operands, "tasks", kinds, RILL_CPU) == RILL_CUDA;
-	struct workload workload = take_workload(operands, on_cuda ? DEFAULT_GPU_STEPS : DEFAULT_CPU_STEPS);
-	if (on_cuda && workload.grain_us > 0)
-		tool_usage_error("GRAIN_US is for CPU tasks only");
-
 	if (on_cuda) {
 		start_on_cuda();
 	} else {
@@ -96,13 +90,34 @@ void bench_tasks(struct operands *operands)
 	}
 	rill_node_info host;
 	require(rill_get_node(RILL_HOST, &host));
-	const struct runner runner = {
+	return (struct runner){
 		.name = on_cuda ? "tasks.cuda" : "tasks.cpu",
 		.threads = host.worker_count,
 		.open = register_cells,
 		.run_graph = submit_and_wait,
 		.close = unregister_cells,
 	};
+}
+
+void bench_tasks(struct operands *operands)
+{
+	static const char *const kinds[] = { [RILL_CPU] = "cpu", [RILL_CUDA] = "cuda", NULL };
+	bool on_cuda = take_choice(operands, "tasks", kinds, RILL_CPU) == RILL_CUDA;
+	struct workload workload = take_workload(operands, on_cuda ? DEFAULT_GPU_STEPS : DEFAULT_CPU_STEPS);
+	if (on_cuda && workload.grain_us > 0)
+		tool_usage_error("GRAIN_US is for CPU tasks only");
+
+	const struct runner runner = start_runner(on_cuda);
 	measure_overhead(&runner, &workload);
+	require(rill_shutdown());
+}
+
+void bench_grain(struct operands *operands)
+{
+	double round_us = take_round_us(operands);
+	const struct runner runner = start_runner(false);
+	if (!runner.threads)
+		give_up(EXIT_UNAVAILABLE, "grain: rill has no CPU worker");
+	measure_grains(&runner, "grain.rill", round_us);
 	require(rill_shutdown());
 }
