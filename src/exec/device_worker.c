@@ -10,11 +10,11 @@
 #include "sched/model.h"
 
 /* The stream holds this much work at most, so that priorities still matter; but always two tasks. */
-#define DEPTH_TIME (400 * MICROSECOND)
+#define DEPTH_TIME (800 * MICROSECOND)
 #define LONG_TASK (32 * MICROSECOND)
-#define BATCH_TIME (200 * MICROSECOND)
+#define BATCH_TIME (320 * MICROSECOND)
 #define UNKNOWN_TIME (400 * MICROSECOND)
-enum { LEAST_DEPTH = 2, MOST_DEPTH = 128, MOST_IN_BATCH = 32 };
+enum { LEAST_DEPTH = 2, MOST_DEPTH = 256, MOST_IN_BATCH = 64 };
 
 struct feeder {
 	struct worker *worker;
@@ -41,7 +41,11 @@ static struct booking take(struct feeder *feeder)
 		return (struct booking){ 0 };
 	idle_end(feeder->worker);
 	struct lookup lookup = model_look_up(task);
-	uint64_t time = model_predict(&lookup, nodes[feeder->worker->node].kind);
+	rill_kind kind = nodes[feeder->worker->node].kind;
+	uint64_t time = model_predict(&lookup, kind);
+	/* However long its kernels are, its launch is short, and would seldom be sampled. */
+	if (lookup.entry && load_relaxed(&lookup.entry->of_kind[kind].series.count) < SERIES_LENGTH)
+		task->traits |= TRAIT_TIMED;
 	return (struct booking){ task, !time ? UNKNOWN_TIME : time < UINT32_MAX ? time : UINT32_MAX };
 }
 

@@ -7,7 +7,7 @@
 #include "exec/privates.h"
 #include "exec/retire.h"
 #include "task/event.h"
-#include "task/handle.h"
+#include "task/order.h"
 
 static bool is_synchronous(const struct task *task)
 {
@@ -143,6 +143,7 @@ static void order_after_events(struct stream *compute, const struct task *task)
 static void enqueue(struct worker *worker, struct task *task)
 {
 	struct stream *compute = worker->port->compute;
+	order_prefetch_successors(task);
 	for (uint32_t i = 0; i < task->use_count; i++) {
 		const struct use *use = &task->uses[i];
 		if (use_access(use))

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Two workers overlap one's copies with the other's kernels. Launching stops getting faster at four. */
-enum { LEAST_PER_GPU = 2, MOST_PER_GPU = 4 };
+/* Two workers overlap one's copies with the other's kernels. Library calls made of many small kernels need
+ * more streams to fill a large GPU, and little is gained past eight. */
+enum { LEAST_PER_GPU = 2, MOST_PER_GPU = 8 };
 
 static const struct topology *machine;
 static int threads_started;
@@ -25,7 +26,7 @@ static void choose_counts(struct settings *settings, int cores)
 		settings->ncpu = clamp(cores - devices, 1, MAX_CPU_WORKERS);
 	if (settings->workers_per_gpu == SETTING_AUTO)
 		settings->workers_per_gpu =
-			clamp(cores / (devices ? devices : 1), LEAST_PER_GPU, MOST_PER_GPU);
+			clamp(cores / 2 / (devices ? devices : 1), LEAST_PER_GPU, MOST_PER_GPU);
 }
 
 static struct binding *choose_binding(const struct worker *worker, const struct settings *settings)

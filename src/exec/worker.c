@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Reading the clock twice would double a tiny task's cost, so short codelets are sampled. */
-#define SHORT_GRAIN (4 * MICROSECOND)
+#define SHORT_GRAIN (16 * MICROSECOND)
 enum { SHORT_SAMPLE_INTERVAL = 16 };
 
 /* The workers share a model's lock, so one that is known well gets a worker's time only this often. */
@@ -145,9 +145,10 @@ static int call_timed(struct worker *worker, const struct task *task)
 	if (duration > 4 * worker->grain + MICROSECOND / 4)
 		duration = 4 * worker->grain + MICROSECOND / 4;
 	worker->grain = duration < worker->grain ? duration : (worker->grain + duration) / 2;
-	worker->until_sample = duration < SHORT_GRAIN && duration <= worker->grain + MICROSECOND / 16
-				       ? SHORT_SAMPLE_INTERVAL
-				       : 0;
+	worker->until_sample =
+		duration < SHORT_GRAIN && duration <= worker->grain + worker->grain / 8 + MICROSECOND / 16
+			? SHORT_SAMPLE_INTERVAL
+			: 0;
 	return status;
 }
 

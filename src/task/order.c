@@ -343,6 +343,16 @@ static inline void satisfy(struct task *successor, void *ready)
 		task_list_append(ready, successor);
 }
 
+void order_prefetch_successors(struct task *task)
+{
+	if (!order_pin(task))
+		return;
+	for (uint32_t i = 0; i < task->successor_count && i < INLINE_SUCCESSORS; i++)
+		for (size_t offset = 0; offset < TASK_SIZE; offset += CACHE_LINE)
+			prefetch_to_write((char *)task->successors[i] + offset);
+	order_unpin(task);
+}
+
 void order_satisfy(struct task *task, struct task_list *ready)
 {
 	satisfy(task, ready);

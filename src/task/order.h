@@ -40,6 +40,9 @@ void order_satisfy(struct task *task, struct task_list *ready);
 bool sequence_is_free(const struct sequence *sequence, bool writes);
 void sequence_destroy(struct sequence *sequence);
 
+/* Before a step that takes long enough to hide the cache misses of the release. */
+void order_prefetch_successors(struct task *task);
+
 /* Lets the task's successors go, and appends those that are now ready. Afterwards its handles may be gone. */
 void order_release(struct task *task, struct task_list *ready);
 
