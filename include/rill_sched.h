@@ -16,6 +16,7 @@ typedef struct rill_job {
 	struct rill_job *next, *child; /* the policy's to use; a rill_queue uses both */
 	uint64_t order;                /* grows with each submission of one thread */
 	uint64_t nodes; /* bit n: the workers of memory node n can run it; a policy may narrow it */
+	/* A device runs the jobs that it has taken in the order of these two. A policy may change them. */
 	int priority;
 	uint32_t rank; /* 0 until rill_job_rank() */
 } rill_job;

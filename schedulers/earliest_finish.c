@@ -4,12 +4,12 @@
  * the time that would decide a job's place is being measured, and the device has enough to do, the job waits.
  */
 #include "teams.h"
+#include "urgency.h"
 
 #include <stdlib.h>
 
 enum {
 	UNDECIDED = -2,
-	LONG_JOB_NS = 16000,
 	UNKNOWN_JOB_NS = 400000,
 	/* With this much to do, a device loses nothing if a job's placement is put off. */
 	WELL_FED_NS = 8000000,
@@ -158,13 +158,6 @@ static bool has_choice(const rill_job *job)
 	return job->nodes & (job->nodes - 1);
 }
 
-static void rank_if_long(const struct eft *eft, rill_job *job, int device)
-{
-	uint64_t time = job->priority || job->rank ? 1 : rill_job_time(job, eft->kinds[device]);
-	if (!time || time >= LONG_JOB_NS)
-		rill_job_rank(job);
-}
-
 /* Narrows the job to one node, and returns that; or else UNDECIDED. */
 static int place(const struct eft *eft, rill_job *job, int worker)
 {
@@ -172,7 +165,7 @@ static int place(const struct eft *eft, rill_job *job, int worker)
 		return __builtin_ctzll(job->nodes);
 	/* A job that is ready at its submission has nothing after it yet. */
 	if (worker >= 0)
-		rank_if_long(eft, job, 63 - __builtin_clzll(job->nodes));
+		rank_if_long(job, eft->kinds[last_node_of(job)]);
 	int node = choose_node(eft, job);
 	if (node != UNDECIDED)
 		job->nodes = node_mask(node);
@@ -224,7 +217,7 @@ static rill_job *pop(void *state, int worker)
 	reconsider(eft, worker);
 	rill_job *job = teams_pop(eft->teams, worker);
 	if (job)
-		rank_if_long(eft, job, node);
+		rank_if_long(job, eft->kinds[node]);
 	return job;
 }
 
@@ -235,7 +228,7 @@ static bool keep(void *state, rill_job *job, int worker)
 	if (place(eft, job, worker) != node || !teams_keep(eft->teams, job, worker))
 		return false;
 	if (node != RILL_HOST)
-		rank_if_long(eft, job, node);
+		rank_if_long(job, eft->kinds[node]);
 	return true;
 }
 

@@ -4,10 +4,11 @@
 #include <string.h>
 
 /* Each is a file in schedulers/. */
-extern const rill_scheduler earliest_finish_scheduler, work_stealing_scheduler, eager_scheduler;
+extern const rill_scheduler earliest_finish_scheduler, work_stealing_scheduler, priority_scheduler,
+	eager_scheduler;
 
 static const rill_scheduler *const built_in[] = { &earliest_finish_scheduler, &work_stealing_scheduler,
-						  &eager_scheduler };
+						  &priority_scheduler, &eager_scheduler };
 
 struct policy policy;
 

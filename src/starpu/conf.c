@@ -65,9 +65,10 @@ static const struct {
 } policies[] = {
 	{ "eager", "eager" },
 	{ "peager", "eager" },
-	{ "prio", "eager" },
+	{ "prio", "prio" },
+	{ "modular-eager-prio", "prio" },
 	{ "modular-eager*", "eager" },
-	{ "modular-prio*", "eager" },
+	{ "modular-prio*", "prio" },
 	{ "modular-*", "ws" },
 	{ "ws", "ws" },
 	{ "lws", "ws" },

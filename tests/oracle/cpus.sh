@@ -6,8 +6,8 @@
 check=tools/check/rill-check
 export RILL_NCUDA=0
 
-passes 4 RILL_NCPU=1 $check --programs 3 --size 32KiB
-passes 4 RILL_NCPU=4 $check --programs 30 --size 8KiB --seed 100
+passes 5 RILL_NCPU=1 $check --programs 3 --size 32KiB
+passes 5 RILL_NCPU=4 $check --programs 30 --size 8KiB --seed 100
 passes 1 $check --seconds 0 --features ' Partitions, hints' ' Eager'
 
 fails "no feature named 'partition'" $check --features hints,partition

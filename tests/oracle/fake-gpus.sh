@@ -6,9 +6,9 @@
 check=(tests/oracle/rill-check-fake --programs 3 --steps 200 --size 64KiB)
 export FAKE_CUDA_CHECK_LEAKS=1 RILL_NCPU=2
 
-passes 5 FAKE_CUDA_DEVICES=1 FAKE_CUDA_SEED=1 "${check[@]}" --seed 100
-passes 7 FAKE_CUDA_DEVICES=2 FAKE_CUDA_SEED=2 FAKE_CUDA_NOT_READY=30 "${check[@]}" --seed 200
-passes 7 FAKE_CUDA_DEVICES=4 FAKE_CUDA_SEED=3 FAKE_CUDA_DENY_PEERS=0-1,2-3,3-2 "${check[@]}" --seed 300
+passes 6 FAKE_CUDA_DEVICES=1 FAKE_CUDA_SEED=1 "${check[@]}" --seed 100
+passes 8 FAKE_CUDA_DEVICES=2 FAKE_CUDA_SEED=2 FAKE_CUDA_NOT_READY=30 "${check[@]}" --seed 200
+passes 8 FAKE_CUDA_DEVICES=4 FAKE_CUDA_SEED=3 FAKE_CUDA_DENY_PEERS=0-1,2-3,3-2 "${check[@]}" --seed 300
 passes 2 FAKE_CUDA_DEVICES=1 RILL_CUDA_SPLIT=3 RILL_NCPU=0 "${check[@]}" --seed 400 eft tight
 
 # Enough steps that the oracle insists on seeing every feature.

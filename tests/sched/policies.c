@@ -33,11 +33,11 @@ static void expect_priority_order(void)
 }
 
 /* The tasks are ready at submission, made ready all at once by a task, or placed on the worker. */
-TEST_EACH(of_ready_tasks_the_highest_priority_runs_first, 3 * POLICY_COUNT)
+TEST_EACH(of_ready_tasks_the_highest_priority_runs_first, 3 * PRIORITY_POLICY_COUNT)
 {
-	int way = _i / POLICY_COUNT;
+	int way = _i / PRIORITY_POLICY_COUNT;
 	struct gate gate = { 0 };
-	start_policy(_i % POLICY_COUNT, 1);
+	start_policy(_i % PRIORITY_POLICY_COUNT, 1);
 	rill_data *x = register_int(NULL, "x");
 	hold_worker(&gate, x, RILL_W);
 	submit_priorities(way == 1 ? (rill_use){ x, RILL_R } : (rill_use){ 0 },
@@ -52,14 +52,14 @@ static void submit_priorities_anywhere(void *unused)
 	submit_priorities((rill_use){ 0 }, (rill_place){ 0 });
 }
 
-TEST_EACH(priorities_hold_among_tasks_submitted_by_a_task, POLICY_COUNT)
+TEST_EACH(priorities_hold_among_tasks_submitted_by_a_task, PRIORITY_POLICY_COUNT)
 {
 	start_policy(_i, 1);
 	run_on_worker(0, submit_priorities_anywhere, NULL);
 	expect_priority_order();
 }
 
-TEST_EACH(an_urgent_task_gets_ahead_of_a_chain, POLICY_COUNT)
+TEST_EACH(an_urgent_task_gets_ahead_of_a_chain, PRIORITY_POLICY_COUNT)
 {
 	struct gate first = { 0 }, urgent = { 0 };
 	atomic_int links = 0;
@@ -74,6 +74,26 @@ TEST_EACH(an_urgent_task_gets_ahead_of_a_chain, POLICY_COUNT)
 	ck_assert_int_eq(links, 0);
 	urgent.open = true;
 	stop_rill();
+}
+
+TEST(eager_runs_tasks_in_the_order_in_which_they_become_ready)
+{
+	static const rill_codelet log_run = { .name = "log", .cpu = log_cpu };
+	rill_event *ready[LENGTH(priorities)];
+	start_policy(EAGER_POLICY, 1);
+	assert_ok(rill_pause());
+	for (int i = 0; i < LENGTH(ready); i++) {
+		ready[i] = new_event();
+		submit(.codelet = &log_run, RILL_ARG(i), .priority = priorities[i], .after = &ready[i],
+		       .after_count = 1);
+	}
+	for (int i = 0; i < LENGTH(ready); i++) {
+		assert_ok(rill_event_trigger(ready[i * 3 % LENGTH(ready)], 0));
+		rill_event_destroy(ready[i * 3 % LENGTH(ready)]);
+	}
+	stop_rill();
+	for (int i = 0; i < LENGTH(ready); i++)
+		ck_assert_int_eq(run_log[i], i * 3 % LENGTH(ready));
 }
 
 /* ---- Placement ---- */

@@ -27,7 +27,7 @@ static const struct {
 	{ "STARPU_SCHED", "heteroprio", "RILL_SCHED", "ws" },
 	{ "STARPU_SCHED", "modular-heft", "RILL_SCHED", "ws" },
 	{ "STARPU_SCHED", "eager", "RILL_SCHED", "eager" },
-	{ "STARPU_SCHED", " Prio ", "RILL_SCHED", "eager" },
+	{ "STARPU_SCHED", " Prio ", "RILL_SCHED", "prio" },
 	{ "STARPU_SCHED", "modular-eager-prefetching", "RILL_SCHED", "eager" },
 	{ "RILL_SCHED", "eager", "RILL_SCHED", "eager" },
 };

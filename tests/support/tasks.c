@@ -5,7 +5,7 @@
 
 void start_policy(int policy, int workers)
 {
-	static const char *const names[POLICY_COUNT] = { "eft", "ws", "eager" };
+	static const char *const names[POLICY_COUNT] = { "eft", "ws", "prio", "eager" };
 	start_rill(.ncpu = workers, .ncuda = RILL_NONE, .bind = RILL_OFF, .sched = names[policy]);
 }
 

@@ -25,8 +25,8 @@ static inline int *int_at(const rill_call *call, size_t use)
 	return call->data[use].ptr;
 }
 
-/* For TEST_EACH: starts CPU workers under each of rill's own policies. */
-enum { POLICY_COUNT = 3 };
+/* For TEST_EACH: starts CPU workers under each of rill's own policies. All but the last heed priorities. */
+enum { POLICY_COUNT = 4, EAGER_POLICY = POLICY_COUNT - 1, PRIORITY_POLICY_COUNT = EAGER_POLICY };
 void start_policy(int policy, int workers);
 
 /* ---- Data and tasks on one int ---- */

@@ -19,6 +19,7 @@ enum { FEWEST_STEPS_FOR_ALL_FEATURES = 10000, MOST_STEPS_FOR_ALL_FEATURES = 1000
 const struct pass passes[PASS_COUNT] = {
 	{ "eft", "the earliest-finish scheduler", { .sched = "eft" }, 0 },
 	{ "eager", "the eager scheduler", { .sched = "eager" }, 0 },
+	{ "prio", "the priority scheduler", { .sched = "prio" }, 0 },
 	{ "ws", "the work-stealing scheduler", { .sched = "ws" }, 0 },
 	{ "throttled", "at most 4 unfinished tasks", { .max_pending = 4 }, 0 },
 	{ "tight", "a device limit of 3 times a task's data", { .device_limit = TIGHT_LIMIT }, 1 },

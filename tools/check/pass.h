@@ -15,7 +15,7 @@ struct pass {
 	int min_devices;
 };
 
-enum { PASS_COUNT = 7 };
+enum { PASS_COUNT = 8 };
 extern const struct pass passes[PASS_COUNT];
 
 struct options {
