@@ -25,6 +25,16 @@ struct starpu_perfmodel_arch {
 	struct starpu_perfmodel_device *devices;
 };
 
+typedef double (*starpu_perfmodel_per_arch_cost_function)(struct starpu_task *task,
+							  struct starpu_perfmodel_arch *arch, unsigned nimpl);
+typedef size_t (*starpu_perfmodel_per_arch_size_base)(struct starpu_task *task,
+						      struct starpu_perfmodel_arch *arch, unsigned nimpl);
+
+struct starpu_perfmodel_per_arch {
+	starpu_perfmodel_per_arch_cost_function cost_function;
+	starpu_perfmodel_per_arch_size_base size_base;
+};
+
 enum starpu_perfmodel_type {
 	STARPU_PERFMODEL_INVALID,
 	STARPU_PER_WORKER,
@@ -61,6 +71,21 @@ struct starpu_perfmodel {
 
 /* For a task that takes no time. */
 extern struct starpu_perfmodel starpu_perfmodel_nop;
+
+void starpu_perfmodel_init(struct starpu_perfmodel *model);
+int starpu_perfmodel_deinit(struct starpu_perfmodel *model);
+
+/* The list is one device's type, number and count of cores, and then -1. The entry lasts until
+ * starpu_perfmodel_deinit() or starpu_shutdown(). */
+struct starpu_perfmodel_per_arch *starpu_perfmodel_get_model_per_devices(struct starpu_perfmodel *model,
+									 int impl, ...);
+int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *model, int impl,
+						   starpu_perfmodel_per_arch_cost_function func, ...);
+int starpu_perfmodel_set_per_devices_size_base(struct starpu_perfmodel *model, int impl,
+					       starpu_perfmodel_per_arch_size_base func, ...);
+
+/* A hash of the interfaces and shapes of the task's data. */
+uint32_t starpu_task_data_footprint(struct starpu_task *task);
 
 #ifdef __cplusplus
 }

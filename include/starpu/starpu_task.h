@@ -279,6 +279,10 @@ void starpu_set_limit_max_submitted_tasks(int limit_max);
 struct starpu_task *starpu_task_get_current(void);
 int starpu_task_get_current_data_node(unsigned i);
 
+/* Every task runs on a team of one worker, whatever its codelet's `type`. */
+int starpu_combined_worker_get_size(void);
+int starpu_combined_worker_get_rank(void);
+
 const char *starpu_task_get_name(struct starpu_task *task);
 const char *starpu_task_get_model_name(struct starpu_task *task);
 unsigned starpu_task_get_implementation(struct starpu_task *task);

@@ -16,15 +16,6 @@ static void do_nothing(void *buffers[], void *arg)
 	(void)arg;
 }
 
-static double no_time(struct starpu_task *task, unsigned implementation)
-{
-	(void)task;
-	(void)implementation;
-	return 0;
-}
-
-struct starpu_perfmodel starpu_perfmodel_nop = { .type = STARPU_COMMON, .cost_function = no_time };
-
 struct starpu_codelet starpu_codelet_nop = { .cpu_funcs = { do_nothing },
 					     .cuda_funcs = { do_nothing },
 					     .cuda_flags = { STARPU_CUDA_ASYNC },

@@ -133,6 +133,16 @@ int task_place(struct starpu_task *task, const struct codelet_functions *functio
 	return 0;
 }
 
+int starpu_combined_worker_get_size(void)
+{
+	return 1;
+}
+
+int starpu_combined_worker_get_rank(void)
+{
+	return 0;
+}
+
 int starpu_sched_get_min_priority(void)
 {
 	return INT_MIN;

@@ -23,6 +23,9 @@ struct codelet_functions codelet_functions(const struct starpu_codelet *cl);
 /* Never NULL, though `cl` may be. */
 const char *codelet_name(const struct starpu_codelet *cl);
 
+/* Frees what was kept for the model, or for every model if it is NULL. */
+void perfmodel_forget(const struct starpu_perfmodel *model);
+
 /* Keeps a rare path out of a hot function, whose registers it would crowd. */
 #define NEVER_INLINE __attribute__((noinline))
 

@@ -161,6 +161,7 @@ static int start(void)
 static void stop(void)
 {
 	starpu_tag_clear();
+	perfmodel_forget(NULL);
 	task_pool_trim();
 }
 

@@ -346,3 +346,62 @@ TEST(a_list_keeps_its_order)
 	ck_assert_ptr_eq(starpu_task_list_front(&list), &tasks[1]);
 	ck_assert_ptr_eq(starpu_task_list_back(&list), &tasks[1]);
 }
+
+/* ---- Models ---- */
+
+static double one_second(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned number)
+{
+	(void)task, (void)arch, (void)number;
+	return 1e6;
+}
+
+TEST(a_model_keeps_a_cost_for_each_device)
+{
+	struct starpu_perfmodel model = { .type = STARPU_PER_ARCH };
+	start_starpu(1);
+	starpu_perfmodel_init(&model);
+	assert_ok(starpu_perfmodel_set_per_devices_cost_function(&model, 0, one_second, STARPU_CPU_WORKER, 0,
+								 1, -1));
+	ck_assert(starpu_perfmodel_get_model_per_devices(&model, 0, STARPU_CPU_WORKER, 0, 1, -1)
+			  ->cost_function == one_second);
+	ck_assert(!starpu_perfmodel_get_model_per_devices(&model, 0, STARPU_CUDA_WORKER, 0, 1, -1)
+			   ->cost_function);
+	assert_fails(starpu_perfmodel_set_per_devices_size_base(&model, 0, NULL, -1), -EINVAL, "no device");
+	assert_ok(starpu_perfmodel_deinit(&model));
+	ck_assert(!starpu_perfmodel_get_model_per_devices(&model, 0, STARPU_CPU_WORKER, 0, 1, -1)
+			   ->cost_function);
+	stop_starpu();
+}
+
+TEST(a_footprint_follows_the_shapes_of_the_data)
+{
+	static const uint32_t lengths[] = { 4, 4, 5 };
+	uint32_t footprints[LENGTH(lengths)];
+	start_starpu(1);
+	for (int i = 0; i < LENGTH(lengths); i++) {
+		starpu_data_handle_t handle;
+		starpu_vector_data_register(&handle, -1, 0, lengths[i], sizeof(int));
+		struct starpu_task *task = starpu_task_build(&add_one, STARPU_RW, handle, 0);
+		footprints[i] = starpu_task_data_footprint(task);
+		starpu_task_destroy(task);
+		starpu_data_unregister(handle);
+	}
+	ck_assert(footprints[0] == footprints[1] && footprints[1] != footprints[2]);
+	stop_starpu();
+}
+
+static void log_team(void *buffers[], void *arg)
+{
+	(void)buffers, (void)arg;
+	log_word(starpu_combined_worker_get_size() == 1 && starpu_combined_worker_get_rank() == 0 ? "alone"
+												  : "team");
+}
+
+TEST(a_parallel_codelet_runs_once_on_a_team_of_one)
+{
+	struct starpu_codelet cl = { .type = STARPU_SPMD, .max_parallelism = 4, .cpu_funcs = { log_team } };
+	start_starpu(2);
+	assert_ok(starpu_task_insert(&cl, 0));
+	stop_starpu();
+	assert_logged("alone");
+}
