@@ -126,7 +126,7 @@ static NEVER_INLINE const struct kernel *add_kernel(const struct starpu_codelet 
 	return kernel;
 }
 
-const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet_functions functions)
+static inline const struct kernel *find(const struct starpu_codelet *cl, struct codelet_functions functions)
 {
 	const void *name = cl ? cl->name : NULL, *model = cl ? cl->model : NULL;
 	uint64_t key =
@@ -139,4 +139,28 @@ const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet
 		    kernel->model == model)
 			return kernel;
 	return add_kernel(cl, functions, bucket, first);
+}
+
+const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet_functions functions)
+{
+	return find(cl, functions);
+}
+
+/* Whether the first entry tells all: it has a function, or the kind has none. */
+static inline bool starts_at_zero(const starpu_cpu_func_t *functions, starpu_cpu_func_t old_spelling)
+{
+	uintptr_t others = (uintptr_t)old_spelling;
+#pragma GCC unroll 8
+	for (unsigned number = 1; number < STARPU_MAXIMPLEMENTATIONS; number++)
+		others |= (uintptr_t)functions[number];
+	return functions[0] || !others;
+}
+
+const struct kernel *kernel_of(const struct starpu_codelet *cl)
+{
+	if (unlikely(!starts_at_zero(cl->cpu_funcs, cl->cpu_func) ||
+		     !starts_at_zero(cl->cuda_funcs, cl->cuda_func)))
+		return kernel_find(cl, codelet_first_functions(cl));
+	return find(cl, (struct codelet_functions){ cl->cpu_funcs[0], cl->cuda_funcs[0],
+						    cl->cuda_flags[0] & STARPU_CUDA_ASYNC });
 }

@@ -20,6 +20,9 @@ struct kernel {
 /* `cl` may be NULL. NULL, with a message, when out of memory. */
 const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet_functions functions);
 
+/* The same for its first functions, quickly. */
+const struct kernel *kernel_of(const struct starpu_codelet *cl);
+
 /* What a task without code runs. */
 extern const struct codelet_functions no_code;
 

@@ -14,6 +14,8 @@ struct reader {
 	struct starpu_task *task;
 	struct values values;
 	unsigned count, capacity; /* of buffers */
+	unsigned simple_count;    /* how many the codelet takes and the task's own arrays hold */
+	bool declares;            /* the codelet has modes */
 	struct task_array start_after, end_after;
 	int end_dependencies;
 	bool repeats; /* one of those arrays was given twice */
@@ -51,7 +53,7 @@ static unsigned local_mode(unsigned mode)
 }
 
 /* A `mode` of 0 is the codelet's. */
-static inline int add_buffer(struct reader *reader, starpu_data_handle_t handle, unsigned mode)
+static int add_any_buffer(struct reader *reader, starpu_data_handle_t handle, unsigned mode)
 {
 	struct starpu_task *task = reader->task;
 	const struct starpu_codelet *cl = task->cl;
@@ -75,6 +77,19 @@ static inline int add_buffer(struct reader *reader, starpu_data_handle_t handle,
 		return status;
 	STARPU_TASK_SET_HANDLE(task, handle, i);
 	(task->dyn_modes ? task->dyn_modes : task->modes)[i] = mode;
+	reader->count++;
+	return 0;
+}
+
+static inline int add_buffer(struct reader *reader, starpu_data_handle_t handle, unsigned mode)
+{
+	struct starpu_task *task = reader->task;
+	unsigned i = reader->count;
+	if (unlikely(i >= reader->simple_count ||
+		     (reader->declares ? mode != task->cl->modes[i] : mode != local_mode(mode))))
+		return add_any_buffer(reader, handle, mode);
+	task->handles[i] = handle;
+	task->modes[i] = mode;
 	reader->count++;
 	return 0;
 }
@@ -287,6 +302,10 @@ static int read_list(struct reader *reader, struct starpu_codelet *cl, va_list *
 {
 	struct starpu_task *task = reader->task;
 	task->cl = cl;
+	if (likely(cl && !cl->dyn_modes && !task->dyn_handles && !task->dyn_modes)) {
+		reader->simple_count = STARPU_MIN((unsigned)cl->nbuffers, STARPU_NMAXBUFS);
+		reader->declares = cl->nbuffers != STARPU_VARIABLE_NBUFFERS;
+	}
 	for (int key; (key = va_arg(*list, int));) {
 		int status = read_entry(reader, key, list);
 		if (unlikely(status))
@@ -301,9 +320,12 @@ static int read_list(struct reader *reader, struct starpu_codelet *cl, va_list *
 	return 0;
 }
 
-static struct reader reader_for(struct starpu_task *task, char *room, size_t size)
+static inline void start_reader(struct reader *reader, struct starpu_task *task, char *room, size_t size)
 {
-	return (struct reader){ .task = task, .values = values_in(room, size), .capacity = STARPU_NMAXBUFS };
+	clear_struct(reader, sizeof *reader);
+	reader->task = task;
+	reader->values = values_in(room, size);
+	reader->capacity = STARPU_NMAXBUFS;
 }
 
 /* Gives a task that has its lasting address what the reader held for it. */
@@ -325,7 +347,8 @@ static int settle(struct reader *reader, struct starpu_task *task)
 
 static int fill_task(struct starpu_task *task, struct starpu_codelet *cl, va_list *list, const char *function)
 {
-	struct reader reader = reader_for(task, NULL, 0);
+	struct reader reader;
+	start_reader(&reader, task, NULL, 0);
 	int status = read_list(&reader, cl, list);
 	if (!status)
 		status = settle(&reader, task);
@@ -390,7 +413,8 @@ static int insert(struct starpu_codelet *cl, va_list *list)
 	struct starpu_task draft;
 	union frame_room room;
 	task_set_defaults(&draft);
-	struct reader reader = reader_for(&draft, room.bytes + sizeof room.frame, FRAME_VALUES);
+	struct reader reader;
+	start_reader(&reader, &draft, room.bytes + sizeof room.frame, FRAME_VALUES);
 	int status = read_list(&reader, cl, list);
 	if (unlikely(status))
 		return insert_attended(&reader, status);

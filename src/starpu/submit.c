@@ -88,16 +88,18 @@ int submit_plain(struct starpu_task *task, union frame_room *room)
 			return blame_buffer(status, i);
 	}
 
-	const struct kernel *kernel = frame->kernel = kernel_find(cl, codelet_first_functions(cl));
+	const struct kernel *kernel = frame->kernel = kernel_of(cl);
 	if (unlikely(!kernel))
 		return -ENOMEM;
 	frame->count = count & 15;
-	rill_task native = { .codelet = &kernel->codelet,
-			     .more_uses = uses,
-			     .more_count = count,
-			     .arg = frame,
-			     .arg_size = complete_frame(frame, task, own_modes),
-			     .priority = task->priority };
+	rill_task native;
+	clear_struct(&native, sizeof native);
+	native.codelet = &kernel->codelet;
+	native.more_uses = uses;
+	native.more_count = count;
+	native.arg = frame;
+	native.arg_size = complete_frame(frame, task, own_modes);
+	native.priority = task->priority;
 	bool anywhere = !task->execute_on_a_specific_worker &&
 			(kernel->functions.cpu || kernel->functions.cuda) &&
 			(where & STARPU_CPU || !kernel->functions.cpu) &&

@@ -90,6 +90,14 @@ TEST_EACH(a_task_in_the_program_s_memory_is_submitted_again, 2)
 	starpu_task_clean(&task);
 }
 
+TEST(the_initialiser_and_the_call_agree)
+{
+	static struct starpu_task by_macro = STARPU_TASK_INITIALIZER, by_call;
+	memset(&by_call, 0xff, sizeof by_call);
+	starpu_task_init(&by_call);
+	ck_assert_mem_eq(&by_macro, &by_call, sizeof by_call);
+}
+
 TEST(cleaning_waits_for_the_task)
 {
 	struct starpu_task task;
