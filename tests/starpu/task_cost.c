@@ -1,6 +1,6 @@
 /* What the StarPU layer adds to a task: a benchmark, which `make check` builds and does not run.
  *
- * usage: task-cost [WAY [ROUNDS]]
+ * usage: task-cost [all|WAY [ROUNDS]]
  *
  * One thread submits tasks that read one of 64 cells and add a value to another. The ways take turns, and
  * each figure is the best round's. "Submit" and "run" are processor times with the workers paused during the
@@ -97,6 +97,46 @@ static void with_callback(int to, int from)
 	require(starpu_task_submit(task));
 }
 
+/* As many values as a BLAS call has, and a third buffer. */
+struct wide_arg {
+	uint64_t amount, unused[2];
+	int sizes[6];
+};
+
+static void add_wide(void *buffers[], void *arg)
+{
+	struct wide_arg wide;
+	int *sizes = wide.sizes;
+	starpu_codelet_unpack_args(arg, &wide.amount, &wide.unused[0], &wide.unused[1], sizes, sizes + 1,
+				   sizes + 2, sizes + 3, sizes + 4, sizes + 5);
+	add_pointed(buffers, &wide.amount);
+}
+
+static struct wide_arg wide = { .amount = 1 };
+static struct starpu_codelet packed_wide = { .cpu_funcs = { add_wide },
+					     .nbuffers = 3,
+					     .modes = { STARPU_RW, STARPU_R, STARPU_R } };
+
+static void wide_by_rill_submit(int to, int from)
+{
+	require(rill_submit(&(rill_task){ .codelet = &native,
+					  .uses = { { native_cells[to], RILL_RW },
+						    { native_cells[from], RILL_R },
+						    { native_cells[(from + 1) % CELLS], RILL_R } },
+					  RILL_ARG(wide) }));
+}
+
+#define VALUE(variable) STARPU_VALUE, &(variable), sizeof(variable)
+
+static void wide_by_insert(int to, int from)
+{
+	require(starpu_task_insert(&packed_wide, STARPU_RW, starpu_cells[to], STARPU_R, starpu_cells[from],
+				   STARPU_R, starpu_cells[(from + 1) % CELLS], VALUE(wide.amount),
+				   VALUE(wide.unused[0]), VALUE(wide.unused[1]), VALUE(wide.sizes[0]),
+				   VALUE(wide.sizes[1]), VALUE(wide.sizes[2]), VALUE(wide.sizes[3]),
+				   VALUE(wide.sizes[4]), VALUE(wide.sizes[5]), STARPU_NAME, "wide", 0));
+}
+
 static struct way {
 	const char *name;
 	void (*submit)(int to, int from);
@@ -104,7 +144,9 @@ static struct way {
 } ways[] = { { .name = "native", .submit = by_rill_submit },
 	     { .name = "insert", .submit = by_insert },
 	     { .name = "create", .submit = by_create },
-	     { .name = "callback", .submit = with_callback } };
+	     { .name = "callback", .submit = with_callback },
+	     { .name = "native-wide", .submit = wide_by_rill_submit },
+	     { .name = "insert-wide", .submit = wide_by_insert } };
 
 enum { WAYS = sizeof ways / sizeof *ways };
 
@@ -169,12 +211,12 @@ int main(int argc, char **argv)
 	}
 	starpu_shutdown();
 	if (!expected)
-		require(rill_fail(-EINVAL, "usage: task-cost [all|native|insert|create|callback [ROUNDS]]"));
+		require(rill_fail(-EINVAL, "usage: task-cost [all|WAY [ROUNDS]]"));
 	require(sum == expected ? 0 : rill_fail(-EIO, "the cells have the wrong sum"));
-	printf("%-10s %8s %8s %8s  (ns a task)\n", "way", "submit", "run", "flowing");
+	printf("%-12s %8s %8s %8s  (ns a task)\n", "way", "submit", "run", "flowing");
 	for (const struct way *way = ways; way < ways + WAYS; way++)
 		if (way->flowing > 0)
-			printf("%-10s %8.1f %8.1f %8.1f\n", way->name, way->submitting, way->running,
+			printf("%-12s %8.1f %8.1f %8.1f\n", way->name, way->submitting, way->running,
 			       way->flowing);
 	return 0;
 }
