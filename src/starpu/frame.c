@@ -197,6 +197,10 @@ static int run(const rill_call *call, rill_kind kind)
 {
 	struct frame *frame = (struct frame *)call->arg;
 	union buffer rooms[STARPU_NMAXBUFS];
+	/* Its lines come from the submitter's cache, and would otherwise be missed one after another. */
+	for (size_t offset = CACHE_LINE; offset < call->arg_size; offset += CACHE_LINE)
+		prefetch_to_read((const char *)frame + offset);
+	prefetch_to_read((const char *)frame + call->arg_size - 1);
 	if (unlikely(frame->flags & FRAME_ATTENDED))
 		return run_attended(frame, call, kind, rooms);
 

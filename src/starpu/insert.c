@@ -281,13 +281,13 @@ static NEVER_INLINE int read_rare_entry(struct reader *reader, int key, va_list 
 
 /* ---- The list ---- */
 
-static inline int read_entry(struct reader *reader, int key, va_list *list)
+static inline int read_entry(struct reader *reader, struct values *values, int key, va_list *list)
 {
 	if ((unsigned)key < STARPU_ACCESS_MODE_MAX && key & ACCESSES)
 		return add_buffer(reader, va_arg(*list, starpu_data_handle_t), (unsigned)key);
 	if (key == STARPU_VALUE) {
 		const void *value = va_arg(*list, void *);
-		return values_add(&reader->values, value, va_arg(*list, size_t));
+		return values_add(values, value, va_arg(*list, size_t));
 	}
 	if (key == STARPU_PRIORITY)
 		reader->task->priority = va_arg(*list, int);
@@ -306,11 +306,13 @@ static int read_list(struct reader *reader, struct starpu_codelet *cl, va_list *
 		reader->simple_count = STARPU_MIN((unsigned)cl->nbuffers, STARPU_NMAXBUFS);
 		reader->declares = cl->nbuffers != STARPU_VARIABLE_NBUFFERS;
 	}
-	for (int key; (key = va_arg(*list, int));) {
-		int status = read_entry(reader, key, list);
-		if (unlikely(status))
-			return status;
-	}
+	struct values values = reader->values;
+	int status = 0;
+	for (int key; likely(!status) && (key = va_arg(*list, int));)
+		status = read_entry(reader, &values, key, list);
+	reader->values = values;
+	if (unlikely(status))
+		return status;
 	task->nbuffers = (int)reader->count;
 	if (unlikely(cl && cl->nbuffers != STARPU_VARIABLE_NBUFFERS && cl->nbuffers != task->nbuffers))
 		return rill_fail(-EINVAL, "its codelet takes %d buffers, and the list has %d", cl->nbuffers,

@@ -37,7 +37,10 @@ static inline int values_add(struct values *values, const void *value, size_t si
 {
 	if (unlikely(!value || size > values->capacity ||
 		     values->size + sizeof size + size > values->capacity)) {
-		int status = values_grow(values, value, size);
+		/* A copy, so that the caller's can stay in registers. */
+		struct values grown = *values;
+		int status = values_grow(&grown, value, size);
+		*values = grown;
 		if (status)
 			return status;
 	}
