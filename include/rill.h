@@ -365,6 +365,11 @@ RILL_API int rill_event_wait(rill_event *event);
 /* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it. */
 RILL_API int rill_event_trigger(rill_event *event, int status);
 
+/* For a codelet, once: its task is complete only when it would also be ready `after` the event, and fails if
+ * the event does. Meanwhile the worker goes on, and so may commuting and unordered accesses to the task's
+ * data. */
+RILL_API int rill_complete_after(const rill_call *call, rill_event *event);
+
 /* Whether the event has fired. */
 RILL_API int rill_event_has_fired(const rill_event *event);
 

@@ -1,6 +1,7 @@
 /* A CPU worker's loop. */
 #include "exec/dispatch.h"
 #include "exec/idle.h"
+#include "exec/postponement.h"
 #include "exec/privates.h"
 #include "exec/retire.h"
 #include "exec/staging.h"
@@ -51,7 +52,14 @@ static struct task *run(struct worker *worker, struct task *task)
 		failure = task->failure;
 	}
 	struct task_list ready = { 0 };
-	retire(task, failure ? failure : call(worker, task), &ready);
+	if (likely(!failure))
+		failure = call(worker, task);
+	if (unlikely(requested_postponement)) {
+		postponement_adopt(task);
+		postponement_begin(task, failure, &ready);
+	} else {
+		retire(task, failure, &ready);
+	}
 	return dispatch_but_one(worker, &ready);
 }
 

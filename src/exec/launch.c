@@ -4,6 +4,8 @@
 #include "data/coherency.h"
 #include "data/eviction.h"
 #include "data/upkeep.h"
+#include "exec/dispatch.h"
+#include "exec/postponement.h"
 #include "exec/privates.h"
 #include "exec/retire.h"
 #include "task/event.h"
@@ -187,6 +189,10 @@ bool launch(struct worker *worker, struct task *task, struct task_list *ready)
 		retire(task, failure ? failure : task_failure(task, status), ready);
 		return false;
 	}
+	if (unlikely(requested_postponement)) {
+		postponement_adopt(task);
+		return true;
+	}
 	release(task, task->failure, task->waiter.fence, ready);
 	if (ready->first && !task->failure && !is_synchronous(task))
 		counter_add(&worker->early_releases, 1);
@@ -196,9 +202,16 @@ bool launch(struct worker *worker, struct task *task, struct task_list *ready)
 void launch_complete(struct task *task)
 {
 	struct fence fence = task->waiter.fence;
-	if (unlikely(fence_lost(fence)) && !task->failure) {
+	bool lost = unlikely(fence_lost(fence)) && !task->failure;
+	if (lost)
 		task->failure = task_failure(task, node_status(fence.stream->node));
-		record_failure(task->failure);
+	if (unlikely(task->traits & TRAIT_POSTPONED)) {
+		struct task_list ready = { 0 };
+		postponement_begin(task, task->failure, &ready);
+		dispatch(&ready);
+		return;
 	}
+	if (lost)
+		record_failure(task->failure);
 	finish(task, task->failure);
 }

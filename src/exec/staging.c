@@ -3,6 +3,7 @@
 #include "exec/control.h"
 #include "exec/dispatch.h"
 #include "exec/errands.h"
+#include "exec/postponement.h"
 #include "exec/retire.h"
 #include "task/reduction.h"
 
@@ -44,6 +45,8 @@ void stage_further(struct task *task, struct task_list *ready)
 {
 	if (task->kind == TASK_ABANDONED) {
 		control_pass_on(task, ready);
+	} else if (task->kind == TASK_POSTPONED) {
+		postponement_end(task, ready);
 	} else if (task->kind == TASK_MERGE) {
 		task->failure = NULL;
 		if (!reduction_expand(task, ready))

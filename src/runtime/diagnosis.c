@@ -33,7 +33,7 @@ static struct task_label task_label(const struct task *task)
 		[TASK_ABANDONED] = "an abandoned wait for",
 	};
 	struct task_label label;
-	if (task->kind == TASK_CODELET)
+	if (task->kind == TASK_CODELET || task->kind == TASK_POSTPONED)
 		snprintf(label.text, sizeof label.text, "task \"%s\"", task_name(task));
 	else
 		snprintf(label.text, sizeof label.text, "%s %s", actions[task->kind],
@@ -130,6 +130,11 @@ static bool describe_cause(struct task *task, char *text, size_t size)
 	if (load_relaxed(&task->stage) == STAGE_HELD && behind) {
 		snprintf(text, size, "%s waits for %s, which was acquired and has not been released",
 			 task_label(behind).text, data_label(&task->uses[0].handle->data).text);
+		return true;
+	}
+	if (task->kind == TASK_POSTPONED && atomic_load(&task->pending)) {
+		snprintf(text, size, "%s has run, and completes after an event that has not fired",
+			 task_label(task).text);
 		return true;
 	}
 	if (task->traits & TRAIT_AFTER && awaits_the_program(task)) {

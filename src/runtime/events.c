@@ -1,5 +1,6 @@
 /* The entry points for events. */
 #include "exec/dispatch.h"
+#include "exec/postponement.h"
 #include "runtime/request.h"
 #include "runtime/runtime.h"
 #include "runtime/wait.h"
@@ -49,6 +50,17 @@ int rill_event_trigger(rill_event *event, int status)
 		return in_function(refusal, __func__);
 	fire_now(event, status ? rill_fail(status, "an event was triggered with the status %d", status) : 0);
 	return 0;
+}
+
+int rill_complete_after(const rill_call *call, rill_event *event)
+{
+	if (!call || !event)
+		return null_argument(__func__, call ? "event" : "call");
+	if (!this_worker || call->worker != this_worker->id)
+		return in_function(rill_fail(-EPERM, "only the codelet that was given `call` may call this"),
+				   __func__);
+	int status = postponement_request(event);
+	return status ? in_function(status, __func__) : 0;
 }
 
 void rill_event_destroy(rill_event *event)

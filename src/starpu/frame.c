@@ -108,10 +108,10 @@ static NEVER_INLINE int leave_codelet(struct frame *frame, const rill_call *call
 	int status = must_wait || task->epilogue_callback_func ? wait_for_local_stream(call) : 0;
 	bool held = false;
 	if (!status)
-		status = job_leave_codelet(task, &held);
+		status = job_leave_codelet(task, call, &held);
 	if (status)
 		return status;
-	frame->flags |= held ? FRAME_ENDED : FRAME_CALLED;
+	frame->flags |= FRAME_CALLED;
 	/* StarPU ends a task without code on the spot, so its callback sees the data as the task found it. */
 	if (frame->flags & FRAME_NO_CODE && call->count && !held) {
 		frame->flags |= FRAME_ENDED;

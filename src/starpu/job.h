@@ -71,7 +71,7 @@ void job_confirm(const struct job_start *start);
 void job_cancel(struct starpu_task *task, const struct job_start *start);
 
 /* After the codelet. Runs the epilogue, unless an end dependency holds the task back. */
-int job_leave_codelet(struct starpu_task *task, bool *held);
+int job_leave_codelet(struct starpu_task *task, const rill_call *call, bool *held);
 
 /* Once rill has completed the task: releases its dependents, calls back, and destroys or regenerates it. */
 void job_end(struct starpu_task *task, int status);

@@ -54,21 +54,7 @@ static void drop_codelet_hold(struct job *job)
 		after_last_hold(job);
 }
 
-static int do_nothing(const rill_call *call)
-{
-	(void)call;
-	return 0;
-}
-
-/* Stands for a task that has left its codelet, until its end dependencies are released. */
-static const rill_codelet tail = { .name = "end dependencies", .cpu = do_nothing, .cuda = do_nothing };
-
-static void end_held_task(int status, void *task)
-{
-	job_end(task, status);
-}
-
-int job_leave_codelet(struct starpu_task *task, bool *held)
+int job_leave_codelet(struct starpu_task *task, const rill_call *call, bool *held)
 {
 	struct job *job = task->starpu_private;
 	uint64_t alone = CODELET_HOLD;
@@ -80,11 +66,7 @@ int job_leave_codelet(struct starpu_task *task, bool *held)
 	rill_event *gate = NULL;
 	int status = rill_event_create(&gate);
 	if (!status)
-		status = rill_submit(&(rill_task){ .codelet = &tail,
-						   .after = &gate,
-						   .after_count = 1,
-						   .callback = end_held_task,
-						   .callback_arg = task });
+		status = rill_complete_after(call, gate);
 	if (status) {
 		rill_event_destroy(gate);
 		return status;

@@ -68,20 +68,35 @@ void event_visit_followers(rill_event *event, void (*visit)(struct task *followe
 	pthread_mutex_unlock(&event->lock);
 }
 
+bool event_follow(struct dependency *dependency)
+{
+	rill_event *event = dependency->event;
+	pthread_mutex_lock(&event->lock);
+	bool follows = !event->released;
+	if (follows) {
+		*(event->followers ? &event->last_follower->next : &event->followers) = dependency;
+		event->last_follower = dependency;
+	}
+	pthread_mutex_unlock(&event->lock);
+	return follows;
+}
+
+struct failure *event_failure(const rill_event *event)
+{
+	struct failure *failure = gate_is_open(&event->fired) ? event->failure : event->early_failure;
+	struct fence fence = event_fence(event);
+	if (!failure && fence_lost(fence))
+		failure = load_acquire(&fence.stream->node->loss);
+	return failure_share(failure);
+}
+
 int32_t events_follow(struct task *task)
 {
 	int32_t edges = 0;
 	for_each_dependency (dependency, task) {
-		rill_event *event = dependency->event;
-		atomic_fetch_add(&event->references, 1);
-		*dependency = (struct dependency){ event, task, NULL };
-		pthread_mutex_lock(&event->lock);
-		if (!event->released) {
-			*(event->followers ? &event->last_follower->next : &event->followers) = dependency;
-			event->last_follower = dependency;
-			edges++;
-		}
-		pthread_mutex_unlock(&event->lock);
+		atomic_fetch_add(&dependency->event->references, 1);
+		*dependency = (struct dependency){ dependency->event, task, NULL };
+		edges += event_follow(dependency);
 	}
 	return edges;
 }
@@ -89,13 +104,9 @@ int32_t events_follow(struct task *task)
 struct failure *events_failure(const struct task *task)
 {
 	for_each_dependency (dependency, task) {
-		const rill_event *event = dependency->event;
-		struct failure *failure = gate_is_open(&event->fired) ? event->failure : event->early_failure;
+		struct failure *failure = event_failure(dependency->event);
 		if (failure)
-			return failure_share(failure);
-		struct fence fence = event_fence(event);
-		if (fence_lost(fence))
-			return failure_share(load_acquire(&fence.stream->node->loss));
+			return failure;
 	}
 	return NULL;
 }

@@ -35,6 +35,12 @@ void event_release(rill_event *event, struct failure *failure, struct fence fenc
 /* Ends the task's reference. */
 void event_fire(rill_event *event, struct failure *failure);
 
+/* Makes the dependency one of its event's followers. False if the event has already let them go. */
+bool event_follow(struct dependency *dependency);
+
+/* Once it is released. Its failure, or NULL. The caller gets a reference. */
+struct failure *event_failure(const rill_event *event);
+
 /* For diagnosis. Calls `visit` on each task that waits for the event. */
 void event_visit_followers(rill_event *event, void (*visit)(struct task *follower, void *arg), void *arg);
 

@@ -20,6 +20,7 @@ enum task_kind {
 	TASK_JOIN,      /* stands between two groups: see group.h */
 	TASK_MERGE,     /* becomes a codelet's: see reduction.h */
 	TASK_SWITCH,    /* see claim.h */
+	TASK_POSTPONED, /* a codelet's that has run: see postponement.h */
 	TASK_ABANDONED, /* its thread no longer waits for it: it only passes the order on */
 };
 
@@ -34,13 +35,14 @@ enum task_stage {
 
 /* What takes a task off the common path. */
 enum task_trait {
-	TRAIT_AFTER = 1,     /* it comes after events */
-	TRAIT_TURNS = 2,     /* it needs tokens */
-	TRAIT_PRIVATE = 4,   /* it uses private copies, which replace the handles just before the call */
-	TRAIT_CONSUMES = 8,  /* its second handle ends with it */
-	TRAIT_COPIES = 16,   /* it runs where its second handle's value is */
-	TRAIT_NO_VALUE = 32, /* an acquire that only takes a place in the order */
-	TRAIT_TIMED = 64,    /* a policy is trying its codelet out */
+	TRAIT_AFTER = 1,       /* it comes after events */
+	TRAIT_TURNS = 2,       /* it needs tokens */
+	TRAIT_PRIVATE = 4,     /* it uses private copies, which replace the handles just before the call */
+	TRAIT_CONSUMES = 8,    /* its second handle ends with it */
+	TRAIT_COPIES = 16,     /* it runs where its second handle's value is */
+	TRAIT_NO_VALUE = 32,   /* an acquire that only takes a place in the order */
+	TRAIT_TIMED = 64,      /* a policy is trying its codelet out */
+	TRAIT_POSTPONED = 128, /* it has a `postponement` */
 };
 
 /* The bits of a rill_access beyond RILL_RW. */
@@ -71,6 +73,11 @@ struct dependency {
 	rill_event *event;
 	struct task *task;
 	struct dependency *next; /* among the event's followers */
+};
+
+struct postponement {
+	struct dependency dependency;
+	void (*release)(int status, void *arg); /* the task's, whose place it takes */
 };
 
 /* What few tasks have. */
@@ -112,8 +119,11 @@ struct task {
 	void *arg;
 	uint32_t arg_size, use_count;
 	struct task_extras *extras;
-	void (*release)(int status,
-			void *arg);       /* the codelet may be gone once the data has been waited for */
+	union {
+		/* A copy, since the codelet may be gone once the data has been waited for. */
+		void (*release)(int status, void *arg);
+		struct postponement *postponement;
+	};
 	_Alignas(8) char room[TASK_ROOM]; /* the uses, the extras and the argument, if they fit */
 
 	/* Set only on the way through a device. */

@@ -188,6 +188,37 @@ TEST(a_codelet_holds_back_its_own_end)
 	assert_logged("ab");
 }
 
+static void split_work(void *buffers[], void *arg)
+{
+	(void)buffers, (void)arg;
+	struct starpu_task *parent = starpu_task_get_current();
+	struct starpu_task *child = starpu_task_build(&log_with_data, STARPU_RW, parent->handles[0],
+						      STARPU_SEQUENTIAL_CONSISTENCY, 0, STARPU_CL_ARGS_NFREE,
+						      "c", (size_t)2, STARPU_TAG, TAG(1), 0);
+	starpu_task_declare_end_deps(parent, 1, child);
+	assert_ok(starpu_task_submit(child));
+	log_word("p");
+}
+
+TEST_EACH(the_next_user_of_the_data_waits_for_a_child_that_uses_it, 2)
+{
+	int value = 0;
+	struct starpu_codelet cl = { .cpu_funcs = { split_work }, .nbuffers = 1, .modes = { STARPU_RW } };
+	start_starpu(1);
+	starpu_data_handle_t handle = int_handle(&value);
+	starpu_tag_declare_deps(1, 1, TAG(0));
+	assert_ok(starpu_task_insert(&cl, STARPU_RW, handle, STARPU_SEQUENTIAL_CONSISTENCY, _i, 0));
+	if (_i)
+		assert_ok(starpu_task_insert(&log_with_data, STARPU_R, handle, STARPU_CL_ARGS_NFREE, "n",
+					     (size_t)2, 0));
+	wait_until(*logged());
+	let_ready_tasks_run();
+	starpu_tag_notify_from_apps(0);
+	starpu_data_unregister(handle);
+	stop_starpu();
+	assert_logged(_i ? "pcn" : "pc");
+}
+
 /* ---- Tags ---- */
 
 TEST(tags_order_tasks_that_are_submitted_in_any_order)

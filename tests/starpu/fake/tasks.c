@@ -197,6 +197,26 @@ TEST_EACH(a_task_without_code_keeps_a_value_that_is_on_a_device, 2)
 	stop_starpu_on_fake();
 }
 
+TEST_EACH(an_end_dependency_holds_back_a_kernel_s_successor, 2)
+{
+	int value = 0;
+	struct starpu_codelet cl = on_gpu(log_cuda);
+	start_starpu_on_fake(_i, 1);
+	starpu_data_handle_t handle = int_handle(&value);
+	struct starpu_task *task = starpu_task_build(&cl, STARPU_RW, handle, STARPU_CL_ARGS_NFREE, "1",
+						     (size_t)2, STARPU_TASK_END_DEP, 1, 0);
+	assert_ok(starpu_task_submit(task));
+	assert_ok(starpu_task_insert(&cl, STARPU_RW, handle, STARPU_CL_ARGS_NFREE, "3", (size_t)2, 0));
+	wait_until(*logged());
+	assert_ok(starpu_task_insert(&starpu_codelet_nop, STARPU_EXECUTE_WHERE, STARPU_CUDA, STARPU_PRIORITY,
+				     -1, STARPU_TASK_SYNCHRONOUS, 1, 0));
+	log_word("2");
+	starpu_task_end_dep_release(task);
+	starpu_data_unregister(handle);
+	stop_starpu_on_fake();
+	assert_logged("123");
+}
+
 static void launch_badly(void *buffers[], void *arg)
 {
 	launch_on(buffers[0], NULL, arg, FAKE_CUDA_BAD_LAUNCH);
