@@ -55,9 +55,9 @@ TEST(the_task_s_callback_replaces_the_codelet_s)
 	assert_logged("ac");
 }
 
-static void stay(void *gate)
+static void stay(void *latch)
 {
-	pass_gate(gate);
+	pass_latch(latch);
 }
 
 /* Submits three dependents: by data, by task and by tag. */
@@ -75,23 +75,23 @@ static void submit_with_dependents(struct starpu_task *task, starpu_data_handle_
 
 TEST_EACH(dependents_wait_for_the_epilogue_but_not_for_the_callback, 2)
 {
-	struct gate gate = { 0 };
+	struct latch latch = { 0 };
 	int value = 0;
 	start_starpu(2);
 	starpu_data_handle_t handle = int_handle(&value);
 	struct starpu_task *task = starpu_task_create();
 	*(_i ? &task->callback_func : &task->epilogue_callback_func) = stay;
-	task->callback_arg = task->epilogue_callback_arg = &gate;
+	task->callback_arg = task->epilogue_callback_arg = &latch;
 	submit_with_dependents(task, handle);
-	wait_until(gate.reached);
+	wait_until(latch.reached);
 	if (_i) {
 		assert_ok(starpu_tag_wait(1));
 		wait_until(strlen(logged()) == 3);
 	} else {
-		let_ready_tasks_run();
+		let_workers_catch_up();
 		assert_logged("");
 	}
-	gate.open = true;
+	latch.open = true;
 	starpu_data_unregister(handle);
 	stop_starpu();
 	assert_logged("ddd");

@@ -16,7 +16,7 @@ TEST(a_chain_runs_in_order_whichever_way_it_is_submitted)
 	}
 	for (int i = LENGTH(tasks) - 1; i > 0; i--)
 		assert_ok(starpu_task_submit(tasks[i]));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	assert_logged("");
 	ck_assert_int_eq(tasks[1]->status, STARPU_TASK_BLOCKED_ON_TASK);
 	assert_ok(starpu_task_submit(tasks[0]));
@@ -47,7 +47,7 @@ TEST(a_blocked_task_takes_more_dependencies)
 	starpu_task_declare_deps(last, 1, second);
 	first->synchronous = 1;
 	assert_ok(starpu_task_submit(first));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	assert_logged("a");
 	assert_ok(starpu_task_submit(second));
 	stop_starpu();
@@ -155,7 +155,7 @@ TEST(a_task_ends_after_its_end_dependencies)
 	assert_ok(starpu_task_submit(task));
 	wait_until(*logged());
 	assert_ok(starpu_task_submit(other));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	assert_logged("ab");
 	ck_assert(!starpu_task_finished(task));
 	starpu_task_end_dep_release(task);
@@ -181,7 +181,7 @@ TEST(a_codelet_holds_back_its_own_end)
 	struct starpu_task *next = logging_task("b");
 	starpu_task_declare_deps(next, 1, held);
 	assert_ok(starpu_task_submit(next));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	log_word("a");
 	starpu_task_end_dep_release(held);
 	stop_starpu();
@@ -212,7 +212,7 @@ TEST_EACH(the_next_user_of_the_data_waits_for_a_child_that_uses_it, 2)
 		assert_ok(starpu_task_insert(&log_with_data, STARPU_R, handle, STARPU_CL_ARGS_NFREE, "n",
 					     (size_t)2, 0));
 	wait_until(*logged());
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	starpu_tag_notify_from_apps(0);
 	starpu_data_unregister(handle);
 	stop_starpu();
@@ -229,7 +229,7 @@ TEST(tags_order_tasks_that_are_submitted_in_any_order)
 	starpu_create_sync_task(3, 1, &(starpu_tag_t){ UINT64_MAX }, NULL, NULL);
 	assert_ok(starpu_task_submit(tagged_task("a", 1)));
 	assert_ok(starpu_tag_wait(1));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	assert_logged("a");
 	assert_ok(starpu_task_submit(tagged_task("b", 2)));
 	assert_ok(starpu_tag_wait_array(2, (starpu_tag_t[]){ 3, 1 }));
@@ -289,14 +289,14 @@ TEST(a_restarted_tag_is_waited_for_again)
 	start_thread(&thread, wait_for_two, NULL);
 	wait_until_blocked(&thread);
 	starpu_tag_notify_restart_from_apps(2);
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	ck_assert(!thread.finished);
 	starpu_tag_notify_from_apps(1);
 	join_thread(&thread);
 
 	starpu_tag_declare_deps(3, 1, TAG(2));
 	assert_ok(starpu_task_submit(tagged_task("b", 3)));
-	let_ready_tasks_run();
+	let_workers_catch_up();
 	log_word("a");
 	starpu_tag_notify_restart_from_apps(2);
 	stop_starpu();

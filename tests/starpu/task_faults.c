@@ -114,10 +114,10 @@ TEST(calls_outside_a_run_or_without_a_task_give_errors)
 
 TEST_EACH(a_task_in_flight_is_not_submitted_or_tied_again, 2)
 {
-	struct gate gate = { 0 };
+	struct latch latch = { 0 };
 	start_starpu(1);
-	assert_ok(starpu_task_insert(&stay_at_gate, STARPU_CL_ARGS_NFREE, &gate, sizeof gate, 0));
-	wait_until(gate.reached);
+	assert_ok(starpu_task_insert(&stay_at_latch, STARPU_CL_ARGS_NFREE, &latch, sizeof latch, 0));
+	wait_until(latch.reached);
 	struct starpu_task *task = logging_task("a"), *other = logging_task("x");
 	task->use_tag = _i;
 	assert_ok(starpu_task_submit(task));
@@ -125,7 +125,7 @@ TEST_EACH(a_task_in_flight_is_not_submitted_or_tied_again, 2)
 	assert_fails(starpu_task_wait(task), -EINVAL, "detached");
 	assert_prints(starpu_task_declare_deps(task, 1, other), _i ? "already under way" : "may be gone");
 	assert_prints(starpu_task_end_dep_release(task), "no end dependency");
-	gate.open = true;
+	latch.open = true;
 	stop_starpu();
 	starpu_task_destroy(other);
 	assert_logged("a");
@@ -155,12 +155,23 @@ static void try_every_wait(void *task)
 	log_word("tried");
 }
 
-TEST_EACH(a_wait_on_a_worker_is_refused, WORKER_CONTEXT_COUNT)
+static void try_every_wait_cpu(void *buffers[], void *task)
+{
+	(void)buffers;
+	try_every_wait(task);
+}
+
+TEST_EACH(a_wait_in_a_codelet_or_callback_is_refused, 2)
 {
 	start_starpu(1);
 	struct starpu_task *task = logging_task("x");
 	task->detach = 0;
-	run_on_worker(_i, try_every_wait, task);
+	struct starpu_codelet cl = { .cpu_funcs = { try_every_wait_cpu } };
+	if (_i)
+		assert_ok(starpu_task_insert(&cl, STARPU_CL_ARGS_NFREE, task, sizeof *task, 0));
+	else
+		starpu_create_callback_task(try_every_wait, task);
+	assert_ok(starpu_task_wait_for_all());
 	starpu_task_destroy(task);
 	stop_starpu();
 	assert_logged("tried");

@@ -22,6 +22,18 @@ const char *logged(void)
 	return copy;
 }
 
+void pass_latch(struct latch *latch)
+{
+	latch->reached = true;
+	wait_until(latch->open);
+}
+
+void let_workers_catch_up(void)
+{
+	assert_ok(starpu_task_insert(&starpu_codelet_nop, STARPU_PRIORITY, STARPU_MIN_PRIO,
+				     STARPU_TASK_SYNCHRONOUS, 1, 0));
+}
+
 static void log_cpu(void *buffers[], void *word)
 {
 	(void)buffers;
@@ -34,10 +46,10 @@ static void add_one_cpu(void *buffers[], void *arg)
 	++*int_in(buffers[0]);
 }
 
-static void stay_cpu(void *buffers[], void *gate)
+static void stay_cpu(void *buffers[], void *latch)
 {
 	(void)buffers;
-	pass_gate(gate);
+	pass_latch(latch);
 }
 
 struct starpu_codelet log_arg = { .cpu_funcs = { log_cpu }, .name = "log" };
@@ -47,7 +59,7 @@ struct starpu_codelet log_with_data = { .cpu_funcs = { log_cpu },
 struct starpu_codelet add_one = {
 	.cpu_funcs = { add_one_cpu }, .nbuffers = 1, .modes = { STARPU_RW }, .name = "add one"
 };
-struct starpu_codelet stay_at_gate = { .cpu_funcs = { stay_cpu }, .name = "stay" };
+struct starpu_codelet stay_at_latch = { .cpu_funcs = { stay_cpu }, .name = "stay" };
 
 struct starpu_task *logging_task(const char *word)
 {

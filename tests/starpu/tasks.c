@@ -133,15 +133,16 @@ TEST_EACH(a_task_frees_what_it_owns, 4)
 
 TEST_EACH(destroying_a_running_task_takes_effect_at_its_end, 2)
 {
-	struct gate gate = { 0 };
+	struct latch latch = { 0 };
 	start_starpu(1);
-	struct starpu_task *task = starpu_task_build(&stay_at_gate, STARPU_CL_ARGS_NFREE, &gate, sizeof gate,
-						     STARPU_CALLBACK_WITH_ARG, log_word, strdup("c"), 0);
+	struct starpu_task *task =
+		starpu_task_build(&stay_at_latch, STARPU_CL_ARGS_NFREE, &latch, sizeof latch,
+				  STARPU_CALLBACK_WITH_ARG, log_word, strdup("c"), 0);
 	task->destroy = 0;
 	assert_ok(starpu_task_submit(task));
-	wait_until(gate.reached);
+	wait_until(latch.reached);
 	(_i ? starpu_task_set_destroy : starpu_task_destroy)(task);
-	gate.open = true;
+	latch.open = true;
 	assert_ok(starpu_task_wait_for_all());
 	assert_logged("c");
 	assert_prints(starpu_task_destroy(task), "already destroyed");
@@ -248,16 +249,16 @@ TEST(names_fall_back_on_the_model_and_the_codelet)
 
 TEST(a_higher_priority_runs_sooner)
 {
-	struct gate gate = { 0 };
+	struct latch latch = { 0 };
 	start_starpu(1);
-	assert_ok(starpu_task_insert(&stay_at_gate, STARPU_CL_ARGS_NFREE, &gate, sizeof gate, 0));
-	wait_until(gate.reached);
+	assert_ok(starpu_task_insert(&stay_at_latch, STARPU_CL_ARGS_NFREE, &latch, sizeof latch, 0));
+	wait_until(latch.reached);
 	const int priorities[] = { STARPU_MIN_PRIO, STARPU_DEFAULT_PRIO, STARPU_MAX_PRIO };
 	const char *words[] = { "l", "d", "h" };
 	for (int i = 0; i < LENGTH(words); i++)
 		assert_ok(starpu_task_insert(&log_arg, STARPU_CL_ARGS_NFREE, words[i], (size_t)2,
 					     STARPU_PRIORITY, priorities[i], 0));
-	gate.open = true;
+	latch.open = true;
 	stop_starpu();
 	assert_logged("hdl");
 }
