@@ -10,7 +10,7 @@
  * over. */
 struct submitter {
 	/* Owner only. */
-	struct pool tasks, links, handles;
+	struct pool tasks, spills, links, handles;
 	struct spare_link *spare_links; /* taken ahead, so that linking a task cannot fail half way */
 	size_t spare_count;
 	uint64_t serial;

@@ -20,6 +20,29 @@ static void prefetch_next(const struct pool *tasks)
 			prefetch_to_write(tasks->cursor + line * CACHE_LINE);
 }
 
+enum { FROM_POOL = 1, FROM_MALLOC };
+
+static char *take_spill(struct pool *spills, size_t needed)
+{
+	pool_word *origin =
+		needed <= SPILL_ROOM ? pool_take(spills, FROM_POOL) : malloc(sizeof *origin + needed);
+	if (origin && needed > SPILL_ROOM)
+		atomic_init(origin, FROM_MALLOC);
+	else if (origin && spills->cursor != spills->end)
+		for (size_t offset = 0; offset < sizeof *origin + needed; offset += CACHE_LINE)
+			prefetch_to_write(spills->cursor + offset);
+	return origin ? (char *)(origin + 1) : NULL;
+}
+
+static void give_spill(void *room)
+{
+	pool_word *origin = (pool_word *)room - 1;
+	if (load_relaxed(origin) == FROM_POOL)
+		pool_give(origin, sizeof(struct spill));
+	else
+		free(origin);
+}
+
 struct task *task_create(struct submitter *self, enum task_kind kind, struct task_size size)
 {
 	size_t uses_size = size.uses * sizeof(struct use);
@@ -27,10 +50,11 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 		size.extras ? sizeof(struct task_extras) + size.after * sizeof(struct dependency) + size.name
 			    : 0;
 	size_t needed = uses_size + extras_size + (size.arg ? size.arg + ARG_ALIGNMENT - 1 : 0);
-	char *spill = unlikely(needed > TASK_ROOM) ? malloc(needed) : NULL;
+	char *spill = unlikely(needed > TASK_ROOM) ? take_spill(&self->spills, needed) : NULL;
 	struct task *task = spill || needed <= TASK_ROOM ? pool_take(&self->tasks, TASK_CLOSED) : NULL;
 	if (unlikely(!task)) {
-		free(spill);
+		if (spill)
+			give_spill(spill);
 		rill_fail(-ENOMEM, "out of memory for a task");
 		return NULL;
 	}
@@ -62,7 +86,7 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 void task_free(struct task *task)
 {
 	if (unlikely((char *)task->uses != task->room))
-		free(task->uses);
+		give_spill(task->uses);
 	pool_give(task, TASK_SIZE);
 }
 

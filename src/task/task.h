@@ -90,7 +90,7 @@ struct task_extras {
 	struct dependency after[];
 };
 
-enum { TASK_SIZE = 384, INLINE_SUCCESSORS = 5, TASK_ROOM = 184, ANY_WORKER = -1 };
+enum { TASK_SIZE = 384, INLINE_SUCCESSORS = 5, TASK_ROOM = 184, SPILL_ROOM = 440, ANY_WORKER = -1 };
 
 /* The bits of `state` below the serial number. */
 enum { TASK_LOCKED = 1, TASK_CLOSED = 2, TASK_SERIAL_SHIFT = 2 };
@@ -137,6 +137,12 @@ struct task {
 };
 
 _Static_assert(sizeof(struct task) == TASK_SIZE, "a task fills its slot");
+
+/* A second room, for a task that outgrows its own. One that outgrows this too gets one from malloc(). */
+struct spill {
+	_Alignas(CACHE_LINE) pool_word origin;
+	char room[SPILL_ROOM];
+};
 
 /* A task that may have been released since, and its slot reused. All zeros is none. */
 struct task_ref {
