@@ -119,8 +119,12 @@ static unsigned actions_on(const struct member *rival, bool retire)
 	return (rival->written ? SWITCH_FLUSH : 0U) | (retire ? SWITCH_RETIRE : 0U);
 }
 
+/* A claimant that only gains the right to write does not wait for its unordered reads, which the program may
+ * have put after that write. */
 static rill_access access_for(unsigned actions)
 {
+	if (!actions)
+		return RILL_RW | ACCESS_LEADING;
 	return actions == SWITCH_FLUSH ? RILL_R : RILL_RW | ACCESS_SEALING;
 }
 
@@ -138,7 +142,7 @@ static int submit_switch(struct member *member, unsigned actions, const struct r
 			 struct task_list *ready)
 {
 	size_t steps = 1, follows = 0;
-	int status = group_enter_sealed(member->handle, RILL_RW, ready);
+	int status = (actions ? group_enter_sealed : group_enter)(member->handle, RILL_RW, ready);
 	for (size_t i = 0; !status && i < rivals->count; i++) {
 		unsigned theirs = actions_on(rivals->members[i], retire);
 		steps += theirs != 0;

@@ -230,6 +230,13 @@ static int add_unusual(struct submitter *self, struct task *task, struct use *us
 	struct sequence *order = &use->handle->order, *loose = &use->handle->features->loose;
 	if (use->access & ACCESS_SEALING)
 		return add_writer(self, order, task) + add_writer(self, loose, task);
+	if (use->access & ACCESS_LEADING) {
+		/* As one of the readers, it is also followed by the next seal. */
+		int edges = add_writer(self, order, task) + add_reader(self, loose, task, use);
+		store_relaxed(&loose->writer, task);
+		loose->writer_serial = task->job.order;
+		return edges;
+	}
 	return add_reader(self, use->access & ACCESS_UNORDERED ? loose : order, task, use);
 }
 
@@ -287,7 +294,8 @@ int order_add(struct task *task, const struct task_ref *earlier, size_t count, s
 	if (!task)
 		return -ENOMEM;
 	struct submitter *self = this_submitter;
-	int status = order_reserve(self, count + task->use_count);
+	/* One more for ACCESS_LEADING, which may need a group and two chunks. */
+	int status = order_reserve(self, count + task->use_count + 1);
 	if (status || (status = order_lock(self, task))) {
 		task_free(task);
 		return status;

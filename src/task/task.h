@@ -51,6 +51,8 @@ enum task_trait {
 #define ACCESS_TAKES_TURNS (ACCESS_COMMUTING | ACCESS_UNORDERED)
 #define ACCESS_PRIVATE ((rill_access)(RILL_REDUCE | RILL_SCRATCH))
 #define ACCESS_SEALING ((rill_access)64) /* a write in both of the handle's sequences */
+/* A write that the later unordered accesses follow, and that does not wait for the earlier ones. */
+#define ACCESS_LEADING ((rill_access)128)
 
 struct use {
 	rill_data *handle;

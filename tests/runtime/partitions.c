@@ -251,3 +251,24 @@ TEST(many_threads_use_a_parent_and_its_parts_at_once)
 	stop_rill();
 	ck_assert(home[0] == 4 * 300 && home[5] == 4 * 100);
 }
+
+/* The write makes the part an owner, which must wait for the parent's reader and not for the part's. */
+TEST(an_unordered_read_of_a_part_may_follow_a_write_submitted_later)
+{
+	struct gate gate = { 0 };
+	atomic_int reads = 0, writes = 0;
+	start_with_halves(home);
+	hold_worker(&gate, whole, RILL_R);
+	rill_event *written = new_event();
+	submit(.codelet = &count_run, .uses = { { halves[0], RILL_UNORDERED_R } }, POINTER_ARG(&reads),
+	       .after = &written, .after_count = 1);
+	submit(.codelet = &count_run, .uses = { { halves[0], RILL_UNORDERED_RW } }, POINTER_ARG(&writes),
+	       .done = written);
+	let_ready_tasks_run();
+	ck_assert_int_eq(writes, 0);
+	gate.open = true;
+	assert_ok(rill_unregister(whole));
+	ck_assert(reads == 1 && writes == 1);
+	assert_ok(finish_event(written));
+	stop_rill();
+}
