@@ -76,18 +76,23 @@ int codelet_choose(struct starpu_task *task, int worker, rill_kind kind)
 	return -1;
 }
 
+static const char *given_name(const struct starpu_codelet *cl)
+{
+	if (cl && cl->name && *cl->name)
+		return cl->name;
+	return cl && cl->model && cl->model->symbol ? cl->model->symbol : "";
+}
+
 const char *codelet_name(const struct starpu_codelet *cl)
 {
-	if (cl && cl->name)
-		return cl->name;
-	return cl && cl->model && cl->model->symbol ? cl->model->symbol : "unnamed";
+	return *given_name(cl) ? given_name(cl) : "unnamed";
 }
 
 /* ---- Kernels ---- */
 
 static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codelet_functions functions)
 {
-	const char *name = codelet_name(cl);
+	const char *name = given_name(cl);
 	size_t length = strnlen(name, LONGEST_NAME);
 	struct kernel *kernel = calloc(1, sizeof *kernel + length + 1);
 	if (!kernel) {
@@ -95,7 +100,8 @@ static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codele
 		return NULL;
 	}
 	memcpy(kernel->text, name, length);
-	kernel->codelet = (rill_codelet){ .name = kernel->text,
+	/* rill learns timings by name, so nameless codelets must not share one. */
+	kernel->codelet = (rill_codelet){ .name = length ? kernel->text : NULL,
 					  .cpu = functions.cpu ? frame_run_on_cpu : NULL,
 					  .cuda = functions.cuda ? frame_run_on_cuda : NULL,
 					  .flags = functions.cuda && !functions.async ? RILL_SYNCHRONOUS : 0,
