@@ -175,7 +175,7 @@ static int begin(struct job *job, bool with_dependencies, struct job_start *star
 
 int job_begin(struct starpu_task *task, bool with_dependencies, struct job_start *start)
 {
-	if (!task->starpu_private && task->detach && task->destroy && !task->use_tag && !task->synchronous &&
+	if (task->detach && task->destroy && !task->starpu_private && !task->use_tag && !task->synchronous &&
 	    !task_is_current(task)) {
 		*start = (struct job_start){ .status = task->status };
 		if (task->status != STARPU_TASK_INIT && task->status != STARPU_TASK_FINISHED)

@@ -50,7 +50,8 @@ void task_dispose(struct starpu_task *task);
 static inline bool task_is_plain(const struct starpu_task *task)
 {
 	const struct starpu_codelet *cl = task->cl;
-	if (!cl || task->magic != TASK_MAGIC)
+	/* These come first: another thread may be giving a job to a task that the program keeps. */
+	if (!cl || task->magic != TASK_MAGIC || !task->detach || !task->destroy)
 		return false;
 	uintptr_t rare =
 		(uintptr_t)task->dyn_handles | (uintptr_t)task->dyn_modes |
@@ -62,8 +63,8 @@ static inline bool task_is_plain(const struct starpu_task *task)
 		(uintptr_t)task->workerids | (uintptr_t)task->profiling_info |
 		(uintptr_t)task->starpu_private | (uintptr_t)cl->can_execute | (uintptr_t)cl->dyn_modes |
 		(uintptr_t)cl->callback_func | (task->workerorder | task->status | cl->specific_nodes);
-	return !rare && task->detach && task->destroy && !task->use_tag && !task->synchronous &&
-	       !task->regenerate && (task->sched_ctx == STARPU_NMAX_SCHED_CTXS || !task->sched_ctx);
+	return !rare && !task->use_tag && !task->synchronous && !task->regenerate &&
+	       (task->sched_ctx == STARPU_NMAX_SCHED_CTXS || !task->sched_ctx);
 }
 
 /* What submit_plain() returns, having done nothing, for a task that turns out to need more. */
