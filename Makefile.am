@@ -88,6 +88,7 @@ include tests/device/local.am
 include tests/data/local.am
 include tests/task/local.am
 include tests/sched/local.am
+include tests/models/local.am
 include tests/runtime/local.am
 include tests/oracle/local.am
 include tests/tools/local.am

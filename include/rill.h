@@ -64,6 +64,8 @@ typedef struct rill_config {
 	const char *sched;                      /* RILL_SCHED */
 	const struct rill_scheduler *scheduler; /* a policy of your own; it overrides `sched` */
 	const char *cuda_devices;               /* RILL_CUDA_DEVICES: a list, such as "2,0" */
+	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
+	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
@@ -277,6 +279,9 @@ typedef struct rill_codelet {
 	/* Optional. Ends the life of a task's argument: a worker calls it once the task is complete or
 	 * skipped, after the callback and under the same rules. */
 	void (*release)(int status, void *arg);
+	/* Optional. The name under which its times are learnt and stored, if not `name`. Those of a `model`
+	 * that starts with a dot are not stored, nor are those of a codelet with no name at all. */
+	const char *model;
 } rill_codelet;
 
 typedef struct rill_use {
@@ -444,6 +449,46 @@ RILL_API size_t rill_unfinished_tasks(void);
 
 /* The worker that the calling thread is, or -1. */
 RILL_API int rill_current_worker(void);
+
+/* ---- Timings ----
+ *
+ * rill times codelets and copies while the program runs, and keeps what it learns for the next run. */
+
+/* How long a codelet takes on one kind of worker, with data of one shape. */
+typedef struct rill_timing {
+	const char *program; /* its path. Both texts last until rill_shutdown(), or until a visitor returns */
+	const char *model;   /* the codelet's `model` or `name` */
+	rill_kind kind;
+	uint64_t shape; /* a hash of the shapes and element sizes of the uses, in order */
+	size_t bytes;   /* of all the uses */
+	uint64_t nanoseconds;
+	unsigned samples; /* of this very shape; the latest 8 count */
+} rill_timing;
+
+/* What the scheduler expects of the task: the time measured, or else the one that other sizes suggest, or
+ * else 0. Only the codelet and the uses are read. */
+RILL_API int rill_predict(const rill_task *task, rill_kind kind, rill_timing *timing);
+
+/* Adds a sample, as if the task had just taken that long. A prediction for a device needs four. */
+RILL_API int rill_add_timing(const rill_task *task, rill_kind kind, uint64_t nanoseconds);
+
+/* Any value but 0 ends the listing, and is its result. */
+typedef int (*rill_timing_visitor)(const rill_timing *timing, void *arg);
+
+/* This program's timings as they are now, but for those that are never stored. */
+RILL_API int rill_list_timings(rill_timing_visitor visit, void *arg);
+
+/* Reads the stored timings of every program, for this machine. -EIO if their folder cannot be read. */
+RILL_API int rill_list_stored_timings(rill_timing_visitor visit, void *arg);
+
+typedef struct rill_link_info {
+	double bandwidth; /* bytes a second */
+	uint64_t latency; /* nanoseconds; always a guess */
+	int measured;     /* 0: the bandwidth is a guess too */
+} rill_link_info;
+
+/* What the scheduler expects of a copy. From the host to itself stands for the way from pageable memory. */
+RILL_API int rill_get_link(int from_node, int to_node, rill_link_info *info);
 
 #ifdef __cplusplus
 }

@@ -23,10 +23,25 @@ void series_add(struct series *series, uint64_t sample)
 	store_release(&series->count, count);
 }
 
-void series_restore(struct series *series, uint64_t estimate, uint32_t count)
+uint64_t samples_estimate(const struct samples *samples)
 {
-	for (uint32_t i = 0; i < SERIES_LENGTH; i++)
-		series->samples[i] = estimate;
-	store_relaxed(&series->estimate, count ? estimate : 0);
-	store_release(&series->count, count);
+	return lower_third(samples->values, samples->count);
+}
+
+void series_restore(struct series *series, const struct samples *samples)
+{
+	for (unsigned i = 0; i < samples->count; i++)
+		series->samples[i] = samples->values[i];
+	series->restored = samples->count;
+	store_relaxed(&series->estimate, samples_estimate(samples));
+	store_release(&series->count, samples->count);
+}
+
+struct samples series_fresh(const struct series *series)
+{
+	uint32_t count = load_relaxed(&series->count), added = count - series->restored;
+	struct samples fresh = { .count = added < SERIES_LENGTH ? added : SERIES_LENGTH };
+	for (unsigned i = 0; i < fresh.count; i++)
+		fresh.values[i] = series->samples[(count - fresh.count + i) % SERIES_LENGTH];
+	return fresh;
 }

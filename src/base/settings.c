@@ -12,7 +12,7 @@
 
 /* ---- The table ---- */
 
-enum setting_type { COUNT, SWITCH, SIZE, DURATION, POLICY, DEVICES };
+enum setting_type { COUNT, SWITCH, SIZE, DURATION, POLICY, DEVICES, FOLDER };
 
 struct setting {
 	const char *name;
@@ -49,6 +49,9 @@ static const struct setting table[] = {
 	  "Unfinished tasks at which submission waits" },
 	{ "RILL_STALL_AFTER", NULL, DURATION, 1, 86400000, "10 s", FIELDS(stall_after, stall_after),
 	  "Time with nothing running before a wait says why" },
+	{ "RILL_MODEL_DIR", NULL, FOLDER, 0, 0, "auto", FIELDS(model_dir, model_dir),
+	  "Where timings are kept between runs" },
+	{ "RILL_RELEARN", NULL, SWITCH, 0, 0, "off", FIELDS(relearn, relearn), "Ignore the stored timings" },
 };
 
 _Static_assert(COUNT_OF(table) <= MAX_SETTINGS, "struct settings needs room for every row");
@@ -117,6 +120,8 @@ static bool store_word(struct slot slot, const char *word)
 		return store_policy(slot, word);
 	case DEVICES:
 		return store_devices(slot.value, word);
+	case FOLDER:
+		return parse_cache_folder(word, slot.value);
 	}
 	return false;
 }
@@ -135,6 +140,8 @@ static void store_default(struct slot slot)
 static bool store_text(struct slot slot, const char *text)
 {
 	struct word word;
+	if (slot.row->type == FOLDER)
+		return store_word(slot, text);
 	if (!parse_word(text, &word))
 		return false;
 	return strcmp(word.text, "auto") == 0 || strcmp(word.text, "default") == 0 ||
@@ -177,6 +184,10 @@ static int refuse(struct slot slot, const char *name, const char *value, const c
 		break;
 	case DEVICES:
 		snprintf(allowed, sizeof allowed, "a list of different numbers, such as 2,0 or 4-7");
+		break;
+	case FOLDER:
+		snprintf(allowed, sizeof allowed, "off, or a folder whose full path has under %d bytes",
+			 FOLDER_SIZE);
 		break;
 	}
 	return rill_fail(-EINVAL, "%s is \"%s\", but must be %s", name, printable(value).text, allowed);
@@ -269,6 +280,7 @@ static int read_config(struct slot slot, const rill_config *config)
 	case POLICY:
 		return read_policy_fields(slot, config);
 	case DEVICES:
+	case FOLDER:
 		return read_text_field(slot, *(const char *const *)field);
 	}
 	return 0;
@@ -379,6 +391,8 @@ static void write_value(enum setting_type type, const void *value, char text[SET
 		snprintf(text, SETTING_TEXT_SIZE, "%s", duration_text(*(const double *)value).text);
 	else if (type == DEVICES && ((const struct device_list *)value)->count)
 		write_devices(value, text);
+	else if (type == FOLDER)
+		snprintf(text, SETTING_TEXT_SIZE, "off"); /* a path is too long for here */
 	else if (type == POLICY)
 		memcpy(text, value, SETTING_TEXT_SIZE);
 	else
@@ -398,9 +412,10 @@ int settings_count(void)
 
 void settings_describe(const struct settings *settings, int index, rill_setting_info *info)
 {
+	const char *value = (const char *)settings + table[index].offset;
 	*info = (rill_setting_info){
 		.name = table[index].name,
-		.value = settings->text[index],
+		.value = table[index].type == FOLDER && *value ? value : settings->text[index],
 		.source = settings->source[index],
 		.help = table[index].help,
 	};

@@ -2,6 +2,7 @@
 #ifndef RILL_BASE_SETTINGS_H
 #define RILL_BASE_SETTINGS_H
 
+#include "base/folder.h"
 #include <rill.h>
 #include <stdbool.h>
 
@@ -31,6 +32,8 @@ struct settings {
 	double stall_after;  /* seconds */
 	char sched[SETTING_TEXT_SIZE];
 	struct device_list cuda_devices;
+	char model_dir[FOLDER_SIZE]; /* absolute; empty if nothing is stored */
+	bool relearn;
 
 	/* By row of the table, for settings_describe(). */
 	const char *source[MAX_SETTINGS];

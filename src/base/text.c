@@ -85,7 +85,7 @@ static const char *trimmed_end(const char *start, const char *end)
 	return last;
 }
 
-bool parse_word(const char *text, struct word *word)
+const char *trim_text(const char *text, size_t *length)
 {
 	const char *start = skip_spaces(text);
 	const char *end = trimmed_end(start, start + strlen(start));
@@ -93,7 +93,15 @@ bool parse_word(const char *text, struct word *word)
 		start = skip_spaces(start + 1);
 		end = trimmed_end(start, end - 1);
 	}
-	if ((size_t)(end - start) >= sizeof word->text)
+	*length = (size_t)(end - start);
+	return start;
+}
+
+bool parse_word(const char *text, struct word *word)
+{
+	size_t length = 0;
+	const char *start = trim_text(text, &length), *end = start + length;
+	if (length >= sizeof word->text)
 		return false;
 	*word = (struct word){ "" };
 	for (char *out = word->text; start < end; start++)

@@ -29,6 +29,9 @@ struct duration_text duration_text(double seconds);
 /* For quoting a value in a message: control characters are escaped, and a long text ends in "...". */
 struct word printable(const char *text);
 
+/* Where the text starts, and its length, without the white space and quotes around it. */
+const char *trim_text(const char *text, size_t *length);
+
 /* The text in lower case, without the white space and quotes around it. False if it is too long. */
 bool parse_word(const char *text, struct word *word);
 

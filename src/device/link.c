@@ -10,6 +10,7 @@ enum { MIB = 1 << 20, SMALLEST_SAMPLE = 256 << 10, SAMPLE_INTERVAL = 32 };
 #define GUESS (40 * MICROSECOND)
 #define PAGEABLE_GUESS (130 * MICROSECOND)
 #define LATENCY (2 * MICROSECOND)
+#define LONGEST_COPY 1e15
 
 static struct link *links;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,13 +45,44 @@ void link_record(void *link, uint64_t nanoseconds, size_t bytes)
 	pthread_mutex_unlock(&lock);
 }
 
+/* One sample may be of a first copy, which sets things up. */
+static bool is_measured(int from, int to)
+{
+	const struct link *link = link_between(from, to);
+	return link && load_acquire(&link->time.count) > 1;
+}
+
+static uint64_t time_per_mib(int from, int to)
+{
+	if (is_measured(from, to))
+		return load_relaxed(&link_between(from, to)->time.estimate);
+	return from == to ? PAGEABLE_GUESS : GUESS;
+}
+
+static rill_link_info describe_hop(int from, int to)
+{
+	return (rill_link_info){ (double)MIB * SECOND / (double)time_per_mib(from, to), LATENCY,
+				 is_measured(from, to) };
+}
+
+rill_link_info link_describe(int from, int to)
+{
+	if (node_route(from, to) != RILL_ROUTE_HOST_STAGE)
+		return describe_hop(from, to);
+	rill_link_info out = describe_hop(from, RILL_HOST), in = describe_hop(RILL_HOST, to);
+	return (rill_link_info){ 1 / (1 / out.bandwidth + 1 / in.bandwidth), out.latency + in.latency,
+				 out.measured && in.measured };
+}
+
+static uint64_t hop_time(int from, int to, size_t bytes)
+{
+	double time = (double)time_per_mib(from, to) * (double)bytes / MIB;
+	return LATENCY + (time < LONGEST_COPY ? (uint64_t)time : (uint64_t)LONGEST_COPY);
+}
+
 uint64_t link_time(int from, int to, size_t bytes)
 {
 	if (node_route(from, to) == RILL_ROUTE_HOST_STAGE)
-		return link_time(from, RILL_HOST, bytes) + link_time(RILL_HOST, to, bytes);
-	const struct link *link = link_between(from, to);
-	uint64_t per_mib = link && load_relaxed(&link->time.count) > 1 ? load_relaxed(&link->time.estimate)
-			   : from == to                                ? PAGEABLE_GUESS
-								       : GUESS;
-	return LATENCY + (uint64_t)((double)per_mib * (double)bytes / MIB);
+		return hop_time(from, RILL_HOST, bytes) + hop_time(RILL_HOST, to, bytes);
+	return hop_time(from, to, bytes);
 }

@@ -4,6 +4,7 @@
 
 #include "base/series.h"
 #include "device/stopwatch.h"
+#include <rill.h>
 #include <stdbool.h>
 
 /* Nanoseconds a MiB. The link from the host to itself is the way through pageable memory. */
@@ -26,5 +27,6 @@ void link_record(void *link, uint64_t nanoseconds, size_t bytes);
 
 /* A guess, until the link has been timed. */
 uint64_t link_time(int from, int to, size_t bytes);
+rill_link_info link_describe(int from, int to);
 
 #endif

@@ -6,6 +6,7 @@
 #include "sched/model.h"
 #include "sched/policy.h"
 #include "sched/rank.h"
+#include "sched/store.h"
 #include "task/features.h"
 #include <stdio.h>
 
@@ -68,6 +69,7 @@ static int start_on_nodes(void)
 
 static void close_machine(void)
 {
+	models_stop();
 	eviction_stop();
 	nodes_close();
 	topology_close(runtime.topology);
@@ -85,6 +87,7 @@ static int start(const rill_config *config)
 		return status;
 	nodes_open(&runtime.settings);
 	eviction_start();
+	store_load(&runtime.settings, topology_cpu_model(runtime.topology));
 	status = start_on_nodes();
 	if (status)
 		close_machine();
@@ -97,7 +100,7 @@ static void stop(void)
 	policy_stop();
 	staff_dismiss();
 	ranks_stop();
-	models_stop();
+	store_save();
 	submitters_stop();
 	close_machine();
 }

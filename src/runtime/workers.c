@@ -55,9 +55,11 @@ static int pay_visit(const rill_call *call)
 
 static int submit_visit(int worker, const struct visit *visit, rill_event **done)
 {
-	static const rill_codelet codelet = {
-		.name = "rill_run_on_workers", .cpu = pay_visit, .cuda = pay_visit, .flags = RILL_SYNCHRONOUS
-	};
+	static const rill_codelet codelet = { .name = "rill_run_on_workers",
+					      .cpu = pay_visit,
+					      .cuda = pay_visit,
+					      .flags = RILL_SYNCHRONOUS,
+					      .model = ".visit" };
 	int status = event_create(done);
 	if (!status && (status = rill_submit(&(rill_task){ .codelet = &codelet,
 							   RILL_ARG(*visit),

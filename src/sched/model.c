@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MODEL_SLOTS = 2 * MOST_MODELS, LONGEST_NAME = 200 };
+enum { MODEL_SLOTS = 2 * MOST_MODELS };
 
 /* A wrong time for a device would drive its work away for good. One for a CPU only leaves things as they are.
  */
@@ -42,26 +42,26 @@ struct model *model_newest(void)
 /* ---- Looking up ---- */
 
 /* The slot of the model, or else the empty one where it belongs. */
-static _Atomic(struct model *) *find_model(uint64_t hash, const char *name, const rill_codelet *unnamed,
+static _Atomic(struct model *) *find_model(uint64_t hash, const char *name, const void *owner,
 					   struct model **found)
 {
 	for (size_t slot = hash % MODEL_SLOTS;; slot = (slot + 1) % MODEL_SLOTS) {
 		const struct model *model = *found = load_acquire(&table.slots[slot]);
-		if (!model || (model->hash == hash && model->unnamed == unnamed &&
-			       !strncmp(model->name, name, LONGEST_NAME)))
+		if (!model || (model->hash == hash && model->owner == owner &&
+			       !strncmp(model->name, name, LONGEST_MODEL_NAME)))
 			return &table.slots[slot];
 	}
 }
 
-static struct model *add_model(uint64_t hash, const char *name, const rill_codelet *unnamed)
+static struct model *add_model(uint64_t hash, const char *name, const void *owner)
 {
-	size_t length = strnlen(name, LONGEST_NAME);
+	size_t length = strnlen(name, LONGEST_MODEL_NAME);
 	struct model *model = NULL;
 	pthread_mutex_lock(&table.lock);
-	_Atomic(struct model *) *slot = find_model(hash, name, unnamed, &model);
+	_Atomic(struct model *) *slot = find_model(hash, name, owner, &model);
 	if (!model && table.count < MOST_MODELS && (model = calloc(1, sizeof *model + length + 1))) {
 		model->hash = hash;
-		model->unnamed = unnamed;
+		model->owner = owner;
 		model->older = load_relaxed(&table.newest);
 		pthread_mutex_init(&model->lock, NULL);
 		memcpy(model->name, name, length);
@@ -73,15 +73,15 @@ static struct model *add_model(uint64_t hash, const char *name, const rill_codel
 	return model;
 }
 
-struct model *model_named(const char *name, const rill_codelet *unnamed)
+struct model *model_named(const char *name, const void *owner)
 {
-	uint64_t hash = (uintptr_t)unnamed;
-	for (size_t i = 0; name[i] && i < LONGEST_NAME; i++)
+	uint64_t hash = (uintptr_t)owner;
+	for (size_t i = 0; name[i] && i < LONGEST_MODEL_NAME; i++)
 		hash = hash * 31 + (unsigned char)name[i];
 	hash = hash_step(0, hash);
 	struct model *model = NULL;
-	find_model(hash, name, unnamed, &model);
-	return likely(model) ? model : add_model(hash, name, unnamed);
+	find_model(hash, name, owner, &model);
+	return likely(model) ? model : add_model(hash, name, owner);
 }
 
 static _Atomic(struct shape_entry *) *find_entry(struct model *model, uint64_t shape,
@@ -94,11 +94,17 @@ static _Atomic(struct shape_entry *) *find_entry(struct model *model, uint64_t s
 	}
 }
 
-struct shape_entry *model_entry(struct model *model, uint64_t shape, size_t bytes)
+struct shape_entry *model_find_entry(struct model *model, uint64_t shape)
 {
 	struct shape_entry *entry = NULL;
 	if (model)
 		find_entry(model, shape, &entry);
+	return entry;
+}
+
+struct shape_entry *model_entry(struct model *model, uint64_t shape, size_t bytes)
+{
+	struct shape_entry *entry = model_find_entry(model, shape);
 	if (likely(entry) || !model)
 		return entry;
 	pthread_mutex_lock(&model->lock);
@@ -117,17 +123,27 @@ struct shape_entry *model_entry(struct model *model, uint64_t shape, size_t byte
 	return entry;
 }
 
+struct model *model_of_codelet(const rill_codelet *codelet)
+{
+	const char *name = codelet->model ? codelet->model : codelet->name;
+	if (!name || !*name)
+		return model_named("", codelet);
+	return model_named(name, codelet->model && *name == '.' ? &table : NULL);
+}
+
+void lookup_add_data(struct lookup *lookup, const rill_data *handle)
+{
+	lookup->shape = hash_step(lookup->shape, handle->data.layout.hash);
+	lookup->bytes += handle->data.layout.bytes;
+}
+
 struct lookup model_look_up(const struct task *task)
 {
-	const rill_codelet *codelet = task->codelet;
-	bool named = codelet->name && *codelet->name;
-	struct lookup lookup = { model_named(named ? codelet->name : "", named ? NULL : codelet), NULL, 0 };
-	uint64_t shape = 0;
-	for_each_use (use, task) {
-		shape = hash_step(shape, use->handle->data.layout.hash);
-		lookup.bytes += use->handle->data.layout.bytes;
-	}
-	lookup.entry = model_entry(lookup.model, shape, lookup.bytes);
+	struct lookup lookup = { .model = task->traits & TRAIT_COPIES ? model_named("", task->codelet)
+								      : model_of_codelet(task->codelet) };
+	for_each_use (use, task)
+		lookup_add_data(&lookup, use->handle);
+	lookup.entry = model_entry(lookup.model, lookup.shape, lookup.bytes);
 	return lookup;
 }
 
@@ -181,12 +197,11 @@ void timings_record(void *subject, uint64_t nanoseconds, size_t unused)
 	store_release(&timings->on_trial, false);
 }
 
-void timings_restore(struct timings *timings, uint64_t estimate, uint32_t count)
+void models_fit(void)
 {
-	pthread_mutex_lock(&timings->model->lock);
-	series_restore(&timings->series, estimate, count);
-	fit(timings->model, timings->kind);
-	pthread_mutex_unlock(&timings->model->lock);
+	for (struct model *model = model_newest(); model; model = model->older)
+		for (rill_kind kind = 0; kind < (rill_kind)KIND_COUNT; kind++)
+			fit(model, kind);
 }
 
 uint64_t model_predict(const struct lookup *lookup, rill_kind kind)
@@ -198,5 +213,5 @@ uint64_t model_predict(const struct lookup *lookup, rill_kind kind)
 	const struct power_law *law = &lookup->model->fit[kind];
 	double time = exp(load_relaxed(&law->log_scale) +
 			  load_relaxed(&law->exponent) * log((double)lookup->bytes));
-	return (uint64_t)fmin(fmax(time, 1), 1e15);
+	return (uint64_t)fmin(fmax(time, 1), (double)LONGEST_SAMPLE);
 }

@@ -1,7 +1,7 @@
 /* How long codelets take, by kind of worker and shape of data, learnt while they run.
  *
- * A codelet is known by its name, or by its address if it has none. Models and their entries are only ever
- * added while rill runs, so looking one up takes no lock. */
+ * A codelet is known by its `model` or `name`, or by its address if it has neither. Models and their entries
+ * are only ever added while rill runs, so looking one up takes no lock. */
 #ifndef RILL_SCHED_MODEL_H
 #define RILL_SCHED_MODEL_H
 
@@ -10,6 +10,8 @@
 #include <pthread.h>
 
 enum { KIND_COUNT = RILL_CUDA + 1, MOST_MODELS = 4096, MOST_SHAPES = 192, SHAPE_SLOTS = 256 };
+enum { LONGEST_MODEL_NAME = 200 };
+#define LONGEST_SAMPLE UINT64_C(1000000000000000)
 
 /* One kind of worker's times for one shape. */
 struct timings {
@@ -34,7 +36,7 @@ struct power_law {
 
 struct model {
 	uint64_t hash;
-	const rill_codelet *unnamed; /* never dereferenced; NULL if there is a name */
+	const void *owner; /* keeps apart the models that are not stored; NULL for the others */
 	struct model *older;
 
 	pthread_mutex_t lock;
@@ -50,17 +52,25 @@ void models_stop(void);
 /* The list of all of them goes on through `older`. */
 struct model *model_newest(void);
 
-/* Both add what is missing, and give NULL past the limits or when out of memory. `model` may be NULL. */
-struct model *model_named(const char *name, const rill_codelet *unnamed);
+/* These add what is missing, and give NULL past the limits or when out of memory. `model` may be NULL. */
+struct model *model_named(const char *name, const void *owner);
+struct model *model_of_codelet(const rill_codelet *codelet);
 struct shape_entry *model_entry(struct model *model, uint64_t shape, size_t bytes);
+
+/* NULL if there is none yet. */
+struct shape_entry *model_find_entry(struct model *model, uint64_t shape);
 
 /* A codelet task's model, and its entry there. */
 struct lookup {
 	struct model *model;
 	struct shape_entry *entry;
 	size_t bytes;
+	uint64_t shape;
 };
 struct lookup model_look_up(const struct task *task);
+
+/* Adds the next use to `bytes` and `shape`. */
+void lookup_add_data(struct lookup *lookup, const rill_data *handle);
 
 /* Whether there are enough samples to act on. */
 bool timings_are_trusted(const struct timings *timings);
@@ -70,7 +80,9 @@ uint64_t model_predict(const struct lookup *lookup, rill_kind kind);
 
 /* A timing's `record`. */
 void timings_record(void *timings, uint64_t nanoseconds, size_t unused);
-void timings_restore(struct timings *timings, uint64_t estimate, uint32_t count);
+
+/* Once series have been restored, and before any worker runs. */
+void models_fit(void);
 
 /* Grows whenever some timings come to be trusted. */
 extern _Atomic unsigned models_version;

@@ -64,6 +64,8 @@ static void assert_chosen_values(const char *source)
 	assert_shown("RILL_DEVICE_LIMIT", "1.5 GiB", source);
 	assert_shown("RILL_ENABLE_GPU_DIRECT", "off", source);
 	assert_shown("RILL_BIND", "on", source);
+	assert_shown("RILL_MODEL_DIR", "/Some/Where", source);
+	assert_shown("RILL_RELEARN", "on", source);
 	assert_shown("RILL_STALL_AFTER", "500 ms", source);
 }
 
@@ -102,6 +104,8 @@ TEST(values_as_people_type_them)
 	setenv("RILL_ENABLE_GPU_DIRECT", "False", 1);
 	setenv("RILL_CUDA_SPLIT", "+4", 1);
 	setenv("RILL_BIND", "TRUE", 1);
+	setenv("RILL_MODEL_DIR", " '/Some/Where'\r", 1);
+	setenv("RILL_RELEARN", "yes", 1);
 	setenv("RILL_MAX_PENDING", "20,000", 1);
 	setenv("RILL_STALL_AFTER", "500ms", 1);
 	assert_ok(load(NULL));
@@ -123,6 +127,8 @@ TEST(the_struct_wins_over_the_environment)
 				       .device_limit = 3UL << 29,
 				       .stall_after = 0.5,
 				       .sched = "EAGER",
+				       .model_dir = "/Some/Where",
+				       .relearn = RILL_ON,
 				       .cuda_devices = "5 0;1,2" }));
 	assert_chosen_values("config");
 }

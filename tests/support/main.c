@@ -38,9 +38,12 @@ static int is_setting(const char *name)
 	return strncmp(name, "RILL_", 5) == 0 || strncmp(name, "STARPU_", 7) == 0;
 }
 
-/* The settings of whoever runs the tests must not change their outcome. */
+/* The settings and stored timings of whoever runs the tests must not change their outcome. With no home, rill
+ * stores nothing. */
 static void forget_settings(void)
 {
+	unsetenv("HOME");
+	unsetenv("XDG_CACHE_HOME");
 	unsetenv("ENABLE_GPU_DIRECT");
 	for (char **variable = environ; *variable;) {
 		char name[256];

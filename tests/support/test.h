@@ -1,8 +1,8 @@
 /* What every test program shares: main(), a way to declare tests, and a few assertions.
  *
- * Each test runs in a process of its own, with none of rill's settings in its environment. A source file is
- * a suite and a test is a case, so CK_RUN_SUITE=tests/task/events.c or CK_RUN_CASE=NAME selects them, and
- * CK_FORK=no keeps them in one process for a debugger. */
+ * Each test runs in a process of its own, with no home and none of rill's settings in its environment. A
+ * source file is a suite and a test is a case, so CK_RUN_SUITE=tests/task/events.c or CK_RUN_CASE=NAME
+ * selects them, and CK_FORK=no keeps them in one process for a debugger. */
 #ifndef RILL_TESTS_TEST_H
 #define RILL_TESTS_TEST_H
 

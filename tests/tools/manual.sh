@@ -6,6 +6,7 @@ set -eu
 
 info=tests/tools/rill-info-fake
 rows=$(grep '^| .RILL_' "$top_srcdir/doc/settings.md" | sed 's/^| //; s/ | /|/g' | tr -d '`')
+nonsense=$(printf '?%.0s' {1..1000}) # too long even for a folder
 
 run $info
 grep -o '^ *RILL_.*' "$out" >"$scratch/defaults"
@@ -14,7 +15,7 @@ diff <(awk '{ print $1 }' "$scratch/defaults") <(cut -d '|' -f 1 <<<"$rows") || 
 while IFS='|' read -r name field default allowed meaning; do
 	grep -q " \*\?$field; */\* ${name}[ :,]" "$top_srcdir/include/rill.h" || fail "$field is not the field of $name"
 
-	refused 1 "$name=?" $info
+	refused 1 "$name=$nonsense" $info
 	[[ $(<"$err") == *"must be $allowed" ]] || fail "the manual says that $name allows: $allowed"
 
 	cp "$scratch/defaults" "$out"

@@ -39,7 +39,7 @@ double first_run_seconds(const struct trial *trial, void (*set_up)(void), void (
 	for (int round = 0; round <= trial->rounds; round++) {
 		if (round) {
 			require(rill_shutdown());
-			require(rill_init(NULL));
+			require(rill_init(&(rill_config){ .model_dir = "off" }));
 		}
 		if (set_up)
 			set_up();

@@ -60,7 +60,7 @@ static int read_options(struct options *options, int argc, char **argv)
 /* -1 if rill cannot start. */
 static int count_devices(void)
 {
-	if (rill_init(NULL) != 0)
+	if (rill_init(&(rill_config){ .model_dir = "off" }) != 0)
 		return -1;
 	int devices = rill_node_count() - 1;
 	printf("workers: %d, devices: %d\n", rill_worker_count(), devices);

@@ -120,7 +120,9 @@ static int run_programs(const struct pass *pass, struct options *options, double
 
 int run_pass(const struct pass *pass, struct options *options, double seconds)
 {
-	if (rill_init(&pass->config) != 0)
+	rill_config config = pass->config;
+	config.model_dir = "off"; /* so that a pass does not depend on earlier runs */
+	if (rill_init(&config) != 0)
 		return tool_error("%s", rill_last_error());
 	struct trial trial = { options->command, pass->name,    options->seed,
 			       options->steps,   options->size, options->groups };

@@ -1,5 +1,6 @@
 /* rill-info: starts rill as any program would, and shows what it got. */
 #include "base/text.h"
+#include "models.h"
 #include "options.h"
 #include "table.h"
 
@@ -152,17 +153,24 @@ static int print_report(void)
 
 int main(int argc, char **argv)
 {
+	static bool models;
+	static const struct tool_option options[] = {
+		{ "models", "show the stored timings and link speeds instead", .flag = &models },
+		{ 0 },
+	};
 	static const struct tool tool = {
 		.name = "rill-info",
 		.summary =
 			"Shows the memory nodes, workers, streams, routes and settings that rill has here.",
+		.options = options,
 		.details = "Settings come from the environment, as in: RILL_NCPU=4 rill-info",
 	};
 	setlocale(LC_ALL, "");
 	tool_start(&tool, argc, argv);
 	if (rill_init(NULL) != 0)
 		return tool_error("%s", rill_last_error());
-	int status = print_report() == 0 ? EXIT_SUCCESS : tool_error("%s", rill_last_error());
+	int printed = models ? print_models() : print_report();
+	int status = printed == 0 ? EXIT_SUCCESS : tool_error("%s", rill_last_error());
 	if (rill_shutdown() != 0)
 		status = tool_error("%s", rill_last_error());
 	return tool_finish(status);

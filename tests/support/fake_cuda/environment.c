@@ -119,3 +119,10 @@ struct fake_cuda_config fake_read_environment(void)
 		.trace = read_switch("FAKE_CUDA_TRACE"),
 	};
 }
+
+/* Made-up timings must never reach the user's cache, however a program on the fake is started. */
+__attribute__((constructor)) static void hide_the_cache(void)
+{
+	unsetenv("HOME");
+	unsetenv("XDG_CACHE_HOME");
+}

@@ -1,0 +1,17 @@
+/* Any text as one line of valid UTF-8 between double quotes, and back. */
+#ifndef RILL_BASE_QUOTED_H
+#define RILL_BASE_QUOTED_H
+
+#include <stdio.h>
+
+/* Writes \" and \\ for those two, and \xNN for each byte of a control character or of invalid UTF-8. */
+void write_quoted(FILE *file, const char *text);
+
+/* Decodes in place the quoted text that `*cursor` points to, and moves the cursor past it. NULL if it is
+ * malformed. */
+char *take_quoted(char **cursor);
+
+/* The value of a hexadecimal digit, or -1. */
+int hex_digit(char digit);
+
+#endif
