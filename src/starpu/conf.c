@@ -59,7 +59,7 @@ static int refuse_unsupported(const struct starpu_conf *conf)
 
 /* ---- Schedulers ---- */
 
-/* The first match counts. A policy of one central queue becomes ours, and all others become work stealing. */
+/* The first match counts. Those that tell one kind of worker from another become earliest finish. */
 static const struct {
 	const char *pattern, *policy;
 } policies[] = {
@@ -69,19 +69,22 @@ static const struct {
 	{ "modular-eager-prio", "prio" },
 	{ "modular-eager*", "eager" },
 	{ "modular-prio*", "prio" },
-	{ "modular-*", "ws" },
 	{ "ws", "ws" },
 	{ "lws", "ws" },
 	{ "random", "ws" },
-	{ "dm", "ws" },
-	{ "dmda", "ws" },
-	{ "dmda[prs]", "ws" },
-	{ "dmdasd", "ws" },
-	{ "heft", "ws" },
-	{ "pheft", "ws" },
-	{ "heteroprio", "ws" },
-	{ "graph_test", "ws" },
-	{ "darts", "ws" },
+	{ "modular-ws", "ws" },
+	{ "modular-random*", "ws" },
+	{ "modular-*", "eft" },
+	{ "eft", "eft" },
+	{ "dm", "eft" },
+	{ "dmda", "eft" },
+	{ "dmda[prs]", "eft" },
+	{ "dmdasd", "eft" },
+	{ "heft", "eft" },
+	{ "pheft", "eft" },
+	{ "heteroprio", "eft" },
+	{ "graph_test", "eft" },
+	{ "darts", "eft" },
 };
 
 /* NULL asks for the default, which is what StarPU too makes of an unknown name. */
