@@ -78,7 +78,7 @@ TEST(neither_cutting_nor_switching_blocks_the_submitter)
 	let_ready_tasks_run();
 	ck_assert_int_eq(home[0], 0);
 	gate.open = true;
-	ck_assert_int_eq(read_int(whole), 50 * 111);
+	ck_assert_int_eq(read_int(whole), 5550);
 	stop_rill();
 }
 

@@ -71,7 +71,7 @@ TEST_EACH(writers_exclude_each_other_and_never_deadlock, WAY_COUNT *POLICY_COUNT
 							{ data[(i + 1 - i % 2) % HANDLES], access } });
 	stop_rill();
 	for (int i = 0; i < HANDLES; i++)
-		ck_assert_int_eq(homes[i], 2 * ROUNDS);
+		ck_assert_int_eq(homes[i], 2L * ROUNDS);
 }
 
 TEST(a_run_of_commuting_tasks_keeps_its_place_among_other_accesses)

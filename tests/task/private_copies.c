@@ -98,7 +98,7 @@ TEST(each_other_access_ends_a_run_and_the_next_starts_afresh)
 	for (int round = 1; round <= 3; round++) {
 		submit_term(sum, 1, 0);
 		submit_term(sum, 10, 1);
-		ck_assert_int_eq(read_int(sum), 11 * round);
+		ck_assert_int_eq(read_int(sum), 11L * round);
 	}
 	submit_term(sum, 5, 0);
 	assert_ok(rill_invalidate(sum));

@@ -25,7 +25,7 @@ static inline unsigned set_size(data_set set)
 
 #define for_each_datum(datum, set)                                                                           \
 	for (data_set rest_ = (set), more_ = 1; rest_; rest_ &= rest_ - 1, more_ = 1)                        \
-		for (unsigned datum = first_datum(rest_); more_; more_ = 0)
+		for (unsigned(datum) = first_datum(rest_); more_; more_ = 0)
 
 enum home_kind { HOME_NONE, HOME_PAGEABLE, HOME_PINNED, HOME_DEVICE };
 
