@@ -42,8 +42,8 @@ static int gather(struct partition *loan, bool writes)
 }
 
 /* Takes the value back from every loan under the handle, apart from those under `spared`. */
-static int recall(starpu_data_handle_t handle, const struct partition *spared,
-		  bool writes) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
+static int recall(starpu_data_handle_t handle, const struct partition *spared, bool writes)
 {
 	int status = 0;
 	for (struct partition *partition = handle->partitions; partition && !status;
@@ -59,7 +59,8 @@ static int recall(starpu_data_handle_t handle, const struct partition *spared,
 }
 
 /* Passes the value from the root down to the handle. */
-static int reach(starpu_data_handle_t handle, bool writes) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
+static int reach(starpu_data_handle_t handle, bool writes)
 {
 	struct partition *partition = handle->within;
 	if (!partition)

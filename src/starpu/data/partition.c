@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-static int visit_all(starpu_data_handle_t parent, int (*visit)(starpu_data_handle_t, void *),
-		     void *arg) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
+static int visit_all(starpu_data_handle_t parent, int (*visit)(starpu_data_handle_t, void *), void *arg)
 {
 	int status = 0;
 	for (const struct partition *partition = parent->partitions; partition; partition = partition->next)
@@ -36,7 +36,8 @@ static int discard(struct partition *partition)
 	return status;
 }
 
-static int dissolve(struct partition *partition) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
+static int dissolve(struct partition *partition)
 {
 	int status = 0;
 	for (unsigned id = 0; id < partition->count; id++)
@@ -151,12 +152,16 @@ static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter 
 		return rill_fail(-EBUSY,
 				 "the handle is already partitioned; call starpu_data_unpartition() first");
 	bool waits = rill_current_worker() < 0;
+	struct partition *partition = NULL;
 	int status = waits ? settle(parent) : 0;
-	if (status || (status = partition_make(parent, filter, &parent->children)))
+	if (!status)
+		status = partition_make(parent, filter, &partition);
+	if (!partition)
 		return status;
-	if (parent->children->is_loan)
-		status = hand_over(parent->children, waits);
-	return status ? status : inherit_order(parent->children);
+	parent->children = partition;
+	if (partition->is_loan)
+		status = hand_over(partition, waits);
+	return status ? status : inherit_order(partition);
 }
 
 void starpu_data_partition(starpu_data_handle_t parent, struct starpu_data_filter *filter)
@@ -227,8 +232,8 @@ starpu_data_handle_t starpu_data_get_sub_data(starpu_data_handle_t parent, unsig
 	return part;
 }
 
-static int partition_leaves(starpu_data_handle_t parent,
-			    struct starpu_data_filter *filter) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
+static int partition_leaves(starpu_data_handle_t parent, struct starpu_data_filter *filter)
 {
 	if (!parent || !parent->children)
 		return partition_now(parent, filter);

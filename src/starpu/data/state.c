@@ -152,12 +152,19 @@ static bool has_room(const starpu_data_handle_t *handle, const char *function)
 	return handle;
 }
 
+static void apply_default(starpu_data_handle_t handle, const char *function)
+{
+	if (handle && load_relaxed(&unordered_by_default))
+		layer_report(state_set_ordered(handle, false), function);
+}
+
 void state_register_for(const char *function, starpu_data_handle_t *handle, int home_node, void *interface,
 			struct starpu_data_interface_ops *ops)
 {
-	if (has_room(handle, function) &&
-	    !layer_report(state_register(handle, home_node, interface, ops), function))
-		layer_report(state_set_ordered(*handle, !load_relaxed(&unordered_by_default)), function);
+	if (!has_room(handle, function))
+		return;
+	layer_report(state_register(handle, home_node, interface, ops), function);
+	apply_default(*handle, function);
 }
 
 void starpu_data_register(starpu_data_handle_t *handle, int home_node, void *data_interface,
@@ -168,8 +175,10 @@ void starpu_data_register(starpu_data_handle_t *handle, int home_node, void *dat
 
 void starpu_data_register_same(starpu_data_handle_t *handle, starpu_data_handle_t model)
 {
-	if (has_room(handle, __func__) && !layer_report(state_register_same(handle, model), __func__))
-		layer_report(state_set_ordered(*handle, !load_relaxed(&unordered_by_default)), __func__);
+	if (!has_room(handle, __func__))
+		return;
+	layer_report(state_register_same(handle, model), __func__);
+	apply_default(*handle, __func__);
 }
 
 void starpu_data_set_default_sequential_consistency_flag(unsigned flag)

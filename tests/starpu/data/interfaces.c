@@ -198,7 +198,7 @@ TEST(a_copy_of_a_stock_table_is_an_interface_too)
 
 TEST(a_program_may_give_its_interface_memory_on_a_node)
 {
-	int left[2], right[2];
+	int left[2] = { 0 }, right[2] = { 0 };
 	start_rig();
 	starpu_data_handle_t handle = pairs_of(NULL, NULL, 2);
 	*(struct pairs *)starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM) =
