@@ -1,6 +1,7 @@
 /* What only happens with devices. */
 #include "starpu/data/rig.h"
 #include "starpu/fake/fixture.h"
+#include "support/threads.h"
 
 static _Atomic int calls;
 
@@ -153,5 +154,48 @@ TEST(temporaries_are_freed_while_copies_still_read_them)
 		starpu_data_unregister_submit(temporary);
 	}
 	assert_all(sum, 2500);
+	stop_rig();
+}
+
+enum { TEMPORARIES = 2000 };
+
+static void make_temporaries(void *unused)
+{
+	(void)unused;
+	for (; calls < TEMPORARIES; calls++) {
+		starpu_data_handle_t temporary = vector_of(NULL, 16);
+		fill(temporary, 1, 1);
+		starpu_data_unregister_submit(temporary);
+	}
+}
+
+TEST(temporaries_made_faster_than_they_are_consumed_hold_the_submitter)
+{
+	struct test_thread submitter;
+	setenv("RILL_MAX_PENDING", "64", 1);
+	start_rig();
+	fake_cuda_pause();
+	start_thread(&submitter, make_temporaries, NULL);
+	wait_until(fake_cuda_get_stats().kernels_launched);
+	wait_until_blocked(&submitter);
+	ck_assert_int_lt(calls, TEMPORARIES / 4);
+	fake_cuda_resume();
+	join_thread(&submitter);
+	assert_ok(starpu_task_wait_for_all());
+	ck_assert_int_eq(fake_cuda_get_stats().kernels_run, TEMPORARIES);
+	stop_rig();
+}
+
+TEST(data_too_large_for_a_device_is_worked_on_elsewhere)
+{
+	int first = 4;
+	setenv("STARPU_LIMIT_CUDA_MEM", "16KiB", 1);
+	start_rig();
+	starpu_data_handle_t large = vector_of(NULL, 5000);
+	starpu_data_set_reduction_methods_with_args(large, NULL, NULL, &start_sum, &first);
+	for (int i = 0; i < 8; i++)
+		assert_ok(starpu_task_insert(&add_up, STARPU_RW, large, STARPU_R, large, 0));
+	assert_all(large, 4 << 8);
+	ck_assert_int_eq(fake_cuda_get_stats().kernels_launched, 0);
 	stop_rig();
 }
