@@ -103,7 +103,8 @@ static int write_all(int descriptor, const char *text, size_t size)
 	return 0;
 }
 
-/* There is no fsync(): it takes milliseconds, and a file that a power cut damages is only learnt again. */
+/* A file that a power cut damages is only learnt again, so nothing waits for the disk: there is no fsync(),
+ * and an exchange avoids the flush that ext4 adds to a rename over a file. */
 static int replace_file(int shelf, const char *name, const char *text, size_t size)
 {
 	char draft[NAME_MAX + 1];
@@ -115,10 +116,10 @@ static int replace_file(int shelf, const char *name, const char *text, size_t si
 	int status = write_all(descriptor, text, size);
 	if (close(descriptor) && !status)
 		status = -errno;
-	if (!status && renameat(shelf, draft, shelf, name))
+	if (!status && renameat2(shelf, draft, shelf, name, RENAME_EXCHANGE) &&
+	    renameat(shelf, draft, shelf, name))
 		status = -errno;
-	if (status)
-		unlinkat(shelf, draft, 0);
+	unlinkat(shelf, draft, 0);
 	return status;
 }
 
