@@ -1,9 +1,10 @@
-/* Performance models. A codelet's model is a hint, of which rill uses only the symbol, as a name. */
+/* Performance models. rill learns a codelet's times itself, under its model's symbol. */
 #include <starpu.h>
 
 #ifndef RILL_STARPU_PERFMODEL_H
 #define RILL_STARPU_PERFMODEL_H
 
+#include <starpu_data.h>
 #include <starpu_worker.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -84,8 +85,38 @@ int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *mode
 int starpu_perfmodel_set_per_devices_size_base(struct starpu_perfmodel *model, int impl,
 					       starpu_perfmodel_per_arch_size_base func, ...);
 
-/* A hash of the interfaces and shapes of the task's data. */
+/* Both give a hash of the shapes of the task's data. */
 uint32_t starpu_task_data_footprint(struct starpu_task *task);
+uint32_t starpu_task_footprint(struct starpu_perfmodel *model, struct starpu_task *task,
+			       struct starpu_perfmodel_arch *arch, unsigned nimpl);
+
+struct starpu_perfmodel_arch *starpu_worker_get_perf_archtype(int workerid, unsigned sched_ctx_id);
+
+/* Times are in microseconds, and NAN if they are not known. */
+double starpu_task_expected_length(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
+				   unsigned nimpl);
+double starpu_task_worker_expected_length(struct starpu_task *task, unsigned workerid, unsigned sched_ctx_id,
+					  unsigned nimpl);
+
+void starpu_perfmodel_update_history(struct starpu_perfmodel *model, struct starpu_task *task,
+				     struct starpu_perfmodel_arch *arch, unsigned cpuid, unsigned nimpl,
+				     double measured);
+void starpu_perfmodel_update_history_n(struct starpu_perfmodel *model, struct starpu_task *task,
+				       struct starpu_perfmodel_arch *arch, unsigned cpuid, unsigned nimpl,
+				       double average_measured, unsigned number);
+
+/* Returns 1 if no program has timings for the symbol on this machine. */
+int starpu_perfmodel_load_symbol(const char *symbol, struct starpu_perfmodel *model);
+int starpu_perfmodel_unload_model(struct starpu_perfmodel *model);
+double starpu_perfmodel_history_based_expected_perf(struct starpu_perfmodel *model,
+						    struct starpu_perfmodel_arch *arch, uint32_t footprint);
+
+/* In MB/s. */
+double starpu_transfer_bandwidth(unsigned src_node, unsigned dst_node);
+double starpu_transfer_latency(unsigned src_node, unsigned dst_node);
+double starpu_transfer_predict(unsigned src_node, unsigned dst_node, size_t size);
+double starpu_data_expected_transfer_time(starpu_data_handle_t handle, unsigned memory_node,
+					  enum starpu_data_access_mode mode);
 
 #ifdef __cplusplus
 }

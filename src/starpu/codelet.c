@@ -3,7 +3,7 @@
 #include "starpu/frame.h"
 
 /* Past MOST_NAMED kernels, a program is making up names as it goes, and new ones are left out. */
-enum { BUCKET_BITS = 10, MOST_NAMED = 4096, LONGEST_NAME = 200 };
+enum { BUCKET_BITS = 10, MOST_NAMED = 4096 };
 
 static struct {
 	_Atomic(const struct kernel *) buckets[1 << BUCKET_BITS];
@@ -90,6 +90,31 @@ const char *codelet_name(const struct starpu_codelet *cl)
 
 /* ---- Kernels ---- */
 
+static bool has_namesake(const struct kernel *kernel)
+{
+	for (size_t i = 0; i < COUNT_OF(kernels.buckets); i++)
+		for (const struct kernel *other = load_acquire(&kernels.buckets[i]); other;
+		     other = other->next)
+			if (!strcmp(other->identity, kernel->text) &&
+			    (other->functions.cpu != kernel->functions.cpu ||
+			     other->functions.cuda != kernel->functions.cuda))
+				return true;
+	return false;
+}
+
+/* rill learns timings under this name. Codelets may share a symbol on purpose, but a name only by chance. */
+static void choose_identity(struct kernel *kernel, const struct starpu_codelet *cl)
+{
+	const char *symbol = cl && cl->model ? cl->model->symbol : NULL;
+	bool runs_code = kernel->functions.cpu != do_nothing;
+	if (runs_code && symbol && *symbol)
+		snprintf(kernel->identity, sizeof kernel->identity, "%s", symbol);
+	else if (runs_code && *kernel->text && !has_namesake(kernel))
+		snprintf(kernel->identity, sizeof kernel->identity, "%s", kernel->text);
+	else
+		snprintf(kernel->identity, sizeof kernel->identity, ".%p", (void *)kernel);
+}
+
 static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codelet_functions functions)
 {
 	const char *name = given_name(cl);
@@ -100,15 +125,16 @@ static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codele
 		return NULL;
 	}
 	memcpy(kernel->text, name, length);
-	/* rill learns timings by name, so nameless codelets must not share one. */
 	kernel->codelet = (rill_codelet){ .name = length ? kernel->text : NULL,
 					  .cpu = functions.cpu ? frame_run_on_cpu : NULL,
 					  .cuda = functions.cuda ? frame_run_on_cuda : NULL,
 					  .flags = functions.cuda && !functions.async ? RILL_SYNCHRONOUS : 0,
-					  .release = frame_release };
+					  .release = frame_release,
+					  .model = kernel->identity };
 	kernel->functions = functions;
 	kernel->name = cl ? cl->name : NULL;
 	kernel->model = cl ? cl->model : NULL;
+	choose_identity(kernel, cl);
 	return kernel;
 }
 

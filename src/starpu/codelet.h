@@ -6,6 +6,8 @@
 
 #pragma GCC visibility push(hidden)
 
+enum { LONGEST_NAME = 200 };
+
 /* A program's codelet may be const, change between submissions or live on a stack, so nothing is kept in it
  * or under its address. Codelets with the same functions, name and model share a kernel, which never changes
  * and lasts as long as the process. */
@@ -14,6 +16,7 @@ struct kernel {
 	struct codelet_functions functions;
 	const void *name, *model; /* only compared */
 	const struct kernel *next;
+	char identity[LONGEST_NAME + 1];
 	char text[];
 };
 

@@ -34,7 +34,8 @@ int starpu_conf_init(struct starpu_conf *conf)
 	if (!conf)
 		return layer_fail(-EINVAL, __func__, "conf is NULL");
 	set_defaults(conf);
-	return read_counts(conf);
+	int status = layer_read_count("STARPU_CALIBRATE", &conf->calibrate);
+	return status ? status : read_counts(conf);
 }
 
 int starpu_conf_noworker(struct starpu_conf *conf)
@@ -201,6 +202,35 @@ static int load_gpus(const struct starpu_conf *conf, struct layer_settings *sett
 	return status;
 }
 
+/* rill keeps to a folder of its own, beside StarPU's files. */
+static void load_model_dir(struct layer_settings *settings)
+{
+	const char *own = variable_text("STARPU_PERF_MODEL_DIR"),
+		   *text = own ? own : variable_text("STARPU_HOME");
+	if (!text || variable_text("RILL_MODEL_DIR"))
+		return;
+	size_t length = 0;
+	text = trim_text(text, &length);
+	snprintf(settings->model_dir, sizeof settings->model_dir, "%.*s%s/rill", (int)length, text,
+		 own ? "" : "/.starpu");
+	settings->config.model_dir = settings->model_dir;
+}
+
+/* rill is always calibrating, so only the level that starts afresh changes anything. */
+static int load_calibration(struct starpu_conf *conf, rill_config *config)
+{
+	enum { AFRESH = 2 };
+	int status = conf->precedence_over_environment_variables
+			     ? 0
+			     : layer_read_count("STARPU_CALIBRATE", &conf->calibrate);
+	int unused = 0;
+	if (conf->calibrate == AFRESH)
+		config->relearn = RILL_ON;
+	return status ? status
+		      : convert_count("STARPU_CALIBRATE or starpu_conf.calibrate", conf->calibrate, 0, AFRESH,
+				      &unused);
+}
+
 static int load(struct starpu_conf *conf, struct layer_settings *settings)
 {
 	bool environment_wins = !conf->precedence_over_environment_variables;
@@ -215,6 +245,9 @@ static int load(struct starpu_conf *conf, struct layer_settings *settings)
 		status = load_switches(settings);
 	if (!status)
 		status = load_limits(settings);
+	if (!status)
+		status = load_calibration(conf, &settings->config);
+	load_model_dir(settings);
 	if (!status && settings->config.bind != RILL_OFF)
 		status = load_places(conf, settings);
 	return status ? status : load_gpus(conf, settings);

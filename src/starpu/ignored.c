@@ -7,9 +7,11 @@
 #define PREFIX "STARPU_"
 
 static const char *const honoured[] = {
+	"CALIBRATE",
 	"DISABLE_PINNING",
 	"DISPLAY_BINDINGS",
 	"ENABLE_CUDA_GPU_GPU_DIRECT",
+	"HOME",
 	"LIMIT_CPU_MEM",
 	"LIMIT_CPU_NUMA_MEM",
 	"LIMIT_CUDA_MEM",
@@ -19,6 +21,7 @@ static const char *const honoured[] = {
 	"NCPUS",
 	"NCUDA",
 	"NWORKER_PER_CUDA",
+	"PERF_MODEL_DIR",
 	"RAND_SEED",
 	"RESERVE_NCPU",
 	"SCHED",
@@ -35,9 +38,9 @@ static const char *const for_builds[] = { "DIR", "INCDIR", "LIBDIR", "PATH", "RO
 
 /* At 0 these ask for what rill does anyway. */
 static const char *const always_off[] = {
-	"BUS_CALIBRATE",  "CALIBRATE", "CATCH_SIGNALS", "FXT_TRACE", "GENERATE_TRACE",
-	"NHIP",           "NMAX_FPGA", "NMPI_MS",       "NOPENCL",   "NTCPIP_MS",
-	"OPENCL_ON_CPUS", "PROFILING", "USE_NUMA",      NULL,
+	"BUS_CALIBRATE", "CATCH_SIGNALS", "FXT_TRACE", "GENERATE_TRACE", "NHIP",
+	"NMAX_FPGA",     "NMPI_MS",       "NOPENCL",   "NTCPIP_MS",      "OPENCL_ON_CPUS",
+	"PROFILING",     "USE_NUMA",      NULL,
 };
 
 /* And these at 1. */

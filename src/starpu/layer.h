@@ -41,7 +41,8 @@ struct layer_hooks {
 	void (*stop)(void);  /* after rill_shutdown(), if `start` succeeded */
 };
 
-extern const struct layer_hooks binding_hooks, stream_hooks, vendor_hooks, loan_hooks, task_hooks;
+extern const struct layer_hooks binding_hooks, stream_hooks, vendor_hooks, loan_hooks, model_hooks,
+	task_hooks;
 
 /* ---- The machine ---- */
 

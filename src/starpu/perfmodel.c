@@ -1,7 +1,5 @@
 /* What a program says of its performance models. rill keeps it, and does not schedule by it. */
-#include "starpu/handle.h"
-#include "starpu/job.h"
-#include "starpu/submit.h"
+#include "starpu/perfmodel.h"
 
 #include <stdarg.h>
 
@@ -62,12 +60,18 @@ int starpu_perfmodel_deinit(struct starpu_perfmodel *model)
 
 /* ---- Costs for one device ---- */
 
-static struct entry *find_or_add(const struct entry *wanted)
+static struct entry *find(const struct entry *wanted)
 {
 	struct entry *entry = entries.first;
 	while (entry && (entry->model != wanted->model || entry->implementation != wanted->implementation ||
 			 memcmp(&entry->device, &wanted->device, sizeof entry->device) != 0))
 		entry = entry->next;
+	return entry;
+}
+
+static struct entry *find_or_add(const struct entry *wanted)
+{
+	struct entry *entry = find(wanted);
 	if (entry || !(entry = malloc(sizeof *entry)))
 		return entry;
 	*entry = *wanted;
@@ -135,20 +139,14 @@ int starpu_perfmodel_set_per_devices_size_base(struct starpu_perfmodel *model, i
 	return layer_report(status, __func__);
 }
 
-/* ---- Footprints ---- */
-
-uint32_t starpu_task_data_footprint(struct starpu_task *task)
+starpu_perfmodel_per_arch_cost_function perfmodel_cost_function(const struct starpu_perfmodel *model,
+								const struct starpu_perfmodel_device *device,
+								unsigned implementation)
 {
-	uint32_t footprint = 0;
-	if (layer_report(task_check(task), __func__))
-		return 0;
-	for (unsigned i = 0; i < task_buffer_count(task); i++) {
-		starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-		if (!handle || STARPU_TASK_GET_MODE(task, i) & STARPU_NOFOOTPRINT)
-			continue;
-		footprint = starpu_hash_crc32c_be((uint32_t)handle->ops->interfaceid, footprint);
-		if (handle->ops->footprint)
-			footprint = starpu_hash_crc32c_be(handle->ops->footprint(handle), footprint);
-	}
-	return footprint;
+	struct entry wanted = { .model = model, .implementation = (int)implementation, .device = *device };
+	pthread_mutex_lock(&entries.lock);
+	const struct entry *entry = find(&wanted);
+	starpu_perfmodel_per_arch_cost_function function = entry ? entry->costs.cost_function : NULL;
+	pthread_mutex_unlock(&entries.lock);
+	return function;
 }

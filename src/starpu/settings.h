@@ -4,6 +4,7 @@
 
 #include "starpu/layer.h"
 
+#include <limits.h>
 #include <starpu.h>
 
 #pragma GCC visibility push(hidden)
@@ -23,6 +24,7 @@ struct layer_settings {
 	bool places_are_cores; /* and not hardware threads */
 	struct id_list places; /* one for each GPU, and then those of the CPU workers */
 	char gpus[STARPU_MAXCUDADEVS * sizeof "4294967295 "]; /* the text of config.cuda_devices */
+	char model_dir[PATH_MAX];                             /* of config.model_dir */
 };
 
 /* Written by the first starpu_init() only, while no worker exists. */

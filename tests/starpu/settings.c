@@ -109,7 +109,7 @@ static const char *said_by_two_runs(void)
 static const struct {
 	const char *variable, *typed, *warning;
 } ignored[] = {
-	{ "STARPU_CALIBRATE", "1", "rill: ignoring STARPU_CALIBRATE, which has no effect on rill\n" },
+	{ "STARPU_BUS_CALIBRATE", "1", "rill: ignoring STARPU_BUS_CALIBRATE, which has no effect on rill\n" },
 	{ "STARPU_NOPENCL", "2", "rill: ignoring STARPU_NOPENCL, which has no effect on rill\n" },
 	{ "STARPU_WORKERS_GETBIND", "0",
 	  "rill: ignoring STARPU_WORKERS_GETBIND, which has no effect on rill\n" },
@@ -118,7 +118,7 @@ static const struct {
 	{ "STARPU_SCHED", "fastest",
 	  "rill: ignoring the scheduler \"fastest\"; some known names are lws, ws, eager, prio and dmda\n" },
 	{ "STARPU_NOPENCL", "0", "" },
-	{ "STARPU_CALIBRATE", "", "" },
+	{ "STARPU_BUS_CALIBRATE", "", "" },
 	{ "STARPU_DIR", "/opt/starpu", "" },
 };
 
@@ -131,7 +131,7 @@ TEST_EACH(an_ignored_setting_gets_one_warning, LENGTH(ignored))
 TEST(silence_covers_warnings_and_not_errors)
 {
 	setenv("STARPU_SILENT", "1", 1);
-	setenv("STARPU_CALIBRATE", "1", 1);
+	setenv("STARPU_BUS_CALIBRATE", "1", 1);
 	ck_assert_str_eq(said_by_two_runs(), "");
 	assert_prints(starpu_shutdown(), "starpu_init()");
 }

@@ -44,7 +44,9 @@ static int copy_slice(const rill_call *call)
 
 static int submit_copy(starpu_data_handle_t to, starpu_data_handle_t from, rill_task task)
 {
-	static const rill_codelet slice_codelet = { .name = "starpu_data_cpy", .cpu = copy_slice };
+	static const rill_codelet slice_codelet = { .name = "starpu_data_cpy",
+						    .cpu = copy_slice,
+						    .model = ".starpu_data_cpy" };
 	int status = access_claim(from, false);
 	if (status || (status = access_claim(to, true)))
 		return status;

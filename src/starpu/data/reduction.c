@@ -1,4 +1,5 @@
 /* A handle's codelets for reductions and for its first value. */
+#include "starpu/codelet.h"
 #include "starpu/data/partition.h"
 #include "starpu/task.h"
 
@@ -55,10 +56,14 @@ static int convert(const struct starpu_codelet *cl, void *arg, rill_function fun
 	struct codelet_functions functions = method->functions = codelet_functions(cl);
 	if (!functions.cpu && !functions.cuda)
 		return rill_fail(-ENODEV, "the %s codelet has no function for CPUs or CUDA", role);
+	const struct kernel *kernel = kernel_of(cl);
+	if (!kernel)
+		return -ENOMEM;
 	method->codelet = (rill_codelet){ .name = codelet_name(cl),
 					  .cpu = functions.cpu ? function : NULL,
 					  .cuda = functions.cuda ? function : NULL,
-					  .flags = functions.async ? 0 : RILL_SYNCHRONOUS };
+					  .flags = functions.async ? 0 : RILL_SYNCHRONOUS,
+					  .model = kernel->identity };
 	return 0;
 }
 
