@@ -27,7 +27,7 @@ breaks partitions swap-parts 'wrong|not of the registered shape|overlap'
 breaks reductions lose-private-copies wrong
 breaks commute overlap-commuters wrong
 breaks scratch share-scratch 'wrong|gave 0, not the error'
-breaks events ignore-events 'which it comes after|though its input had failed'
+breaks events ignore-events 'which it comes after|which it completes after|though its input had failed'
 breaks invalidate keep-invalidated 'gave 0, not the error'
 breaks workers ignore-pauses 'started in the pause'
 fails 'saw no failures across a switch' "${check[@]}" --features partitions --steps 1 --programs 400

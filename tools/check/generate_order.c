@@ -149,8 +149,8 @@ static void emit_border(struct generator *generator, const struct step *run, siz
 	emit_linked(generator, &draft, first, step_data(run));
 }
 
-/* rill orders by submission the tasks that it adds to initialise data and to switch to a part. They must not
- * come between the tasks of a run that is submitted out of order. */
+/* rill orders by submission the tasks that it adds to initialise data and to switch between overlapping
+ * parts. They must not come between the tasks of a run that is submitted out of order. */
 static data_set data_for_run(const struct generator *generator, bool with_parts)
 {
 	data_set set = 0;
@@ -167,7 +167,7 @@ static void emit_run(struct generator *generator, const struct scope *scope, enu
 {
 	struct random *random = &generator->random;
 	struct step draft = { .op = op, .shuffled = random_chance(random, 60) };
-	data_set candidates = scope->owned & data_for_run(generator, op == OP_UNORDERED || !draft.shuffled);
+	data_set candidates = scope->owned & data_for_run(generator, true);
 	if (!candidates)
 		return;
 	for (size_t left = random_between(random, 1, 3); left && candidates; left--) {

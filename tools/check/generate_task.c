@@ -90,6 +90,16 @@ static void choose_after(struct generator *generator, const struct scope *scope,
 	}
 }
 
+/* The codelet needs the event whenever it runs, so the event must be one that is kept. */
+static void choose_completion(struct generator *generator, const struct scope *scope, struct step *draft)
+{
+	bool has_gate = scope->gate && scope->gate->task.event == EVENT_KEPT;
+	if (has_gate && random_chance(&generator->random, 20))
+		draft->completion = scope->gate;
+	else if (random_chance(&generator->random, generator->temper.after_percent / 3))
+		draft->completion = choose_event(generator, scope);
+}
+
 static bool is_plain(enum role role)
 {
 	return role <= ROLE_ADD;
@@ -192,7 +202,8 @@ static void choose_uses(struct generator *generator, const struct scope *scope, 
 		unsigned datum = choose_datum(generator, choose_candidates(generator, draft, usable));
 		add_use(generator, draft, choose_use(generator, scope, datum));
 	}
-	if (draft->task.failure || model_upstream(&generator->model, draft))
+	bool fails_late = draft->completion && draft->completion->expected.status;
+	if (draft->task.failure || fails_late || model_upstream(&generator->model, draft))
 		keep_failure_in_order(generator, draft);
 	else
 		add_to_sum(generator, scope, draft);
@@ -203,6 +214,7 @@ static struct step draft_task(struct generator *generator, const struct scope *s
 	struct step draft = { .op = op };
 	choose_plan(generator, &draft.task);
 	choose_after(generator, scope, &draft);
+	choose_completion(generator, scope, &draft);
 	choose_uses(generator, scope, &draft);
 	return draft;
 }

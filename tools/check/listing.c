@@ -90,6 +90,8 @@ void print_step(FILE *file, const struct step *step, int depth)
 		for_each_datum (part, step->handles)
 			fprintf(file, "%s d%u", part == first_datum(step->handles) ? " into" : "", part);
 	print_extents(file, step->op == OP_WAIT_EVENT ? " " : ", after ", step->after, step->after_count);
+	if (step->completion)
+		fprintf(file, ", completes after %zu", step->completion->number);
 	if (step->task.form)
 		print_plan(file, &step->task);
 	print_place(file, step->task.place);

@@ -108,6 +108,8 @@ void model_task(struct model *model, struct step *step)
 		compute(model, step);
 	if (expected->called && step->task.failure)
 		expected->status = (failure_set)1 << step->task.failure;
+	else if (expected->called && step->completion)
+		expected->status = step->completion->expected.status;
 	end_task(model, step);
 }
 

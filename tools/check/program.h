@@ -100,11 +100,13 @@ struct step {
 	struct task_plan task;
 	size_t after[MAX_AFTER]; /* the tasks and gates that it follows or waits for */
 	unsigned after_count;
-	int node;         /* of an acquire or a prefetch */
-	data_set handles; /* those that it makes, frees or waits for */
-	unsigned cut;     /* OP_PARTITION */
-	bool refill;      /* OP_REGISTER: the home gets a new value first */
-	bool shuffled;    /* OP_OPTED_OUT, OP_UNORDERED: the body is submitted out of order */
+	const struct step
+		*completion; /* the task or gate that its codelet makes it complete after, or NULL */
+	int node;            /* of an acquire or a prefetch */
+	data_set handles;    /* those that it makes, frees or waits for */
+	unsigned cut;        /* OP_PARTITION */
+	bool refill;         /* OP_REGISTER: the home gets a new value first */
+	bool shuffled;       /* OP_OPTED_OUT, OP_UNORDERED: the body is submitted out of order */
 	struct prediction expected;
 };
 

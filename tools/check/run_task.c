@@ -36,20 +36,28 @@ static bool is_placed_right(rill_place place, const rill_call *call, rill_kind k
 	       worker.node == call->node && worker.kind == kind && place_has_worker(place, call->worker);
 }
 
+static bool has_passed(const struct record *earlier, bool needs_completion)
+{
+	const struct prediction *expected = &earlier->step->expected;
+	if (earlier->step->op != OP_GATE && !expected->called)
+		return true;
+	return count_of(&earlier->calls) &&
+	       !(needs_completion && expected->witness.argument && !earlier->witness->argument);
+}
+
 /* On a device, a codelet that only enqueues may be called while the tasks that it follows still run. */
 static void expect_events_passed(const struct record *record, rill_kind kind)
 {
 	const struct step *step = record->step;
 	bool needs_completion = kind == RILL_CPU || step->task.form & FORM_SYNCHRONOUS;
-	for (unsigned i = 0; i < step->after_count; i++) {
-		const struct record *earlier = &record->run->records[step->after[i]];
-		bool has_work = earlier->step->expected.witness.argument != 0;
-		bool passed = earlier->step->op == OP_COPY ||
-			      (count_of(&earlier->calls) &&
-			       !(needs_completion && has_work && !earlier->witness->argument));
-		expect(record, passed, NO_DATUM, "the task ran before step %zu, which it comes after",
-		       step->after[i]);
-	}
+	for (unsigned i = 0; i < step->after_count; i++)
+		expect(record, has_passed(&record->run->records[step->after[i]], needs_completion), NO_DATUM,
+		       "the task ran before step %zu, which it comes after", step->after[i]);
+}
+
+static const struct record *completion_of(const struct record *record)
+{
+	return &record->run->records[record->step->completion->number];
 }
 
 static bool expect_call(struct record *record, const rill_call *call, rill_kind kind)
@@ -104,6 +112,9 @@ static int codelet(const rill_call *call, rill_kind kind)
 	expect_events_passed(record, kind);
 	if (step->agent == BY_CODELET)
 		run_body(record);
+	if (step->completion)
+		expect_success(record, "rill_complete_after()",
+			       rill_complete_after(call, completion_of(record)->done));
 	if (!step->task.fails_early)
 		expect_success(record, "the kernel", do_work(step, call, kind, &work));
 	if (step->task.failure)
@@ -131,6 +142,10 @@ static void expect_work_done(const struct record *record)
 		    seen->argument ? "the task saw a wrong argument"
 				   : "the task was called complete too soon"))
 		return;
+	if (step->completion && step->expected.called)
+		expect(record, has_passed(completion_of(record), true), NO_DATUM,
+		       "the task was complete before step %zu, which it completes after",
+		       step->completion->number);
 	for (unsigned use = 0; use < step->use_count; use++)
 		expect(record, seen->inputs[use] == expected->inputs[use], (int)step->uses[use].datum,
 		       "the task read a wrong value in use %u", use);

@@ -139,6 +139,11 @@ static bool follows_event(const struct sight *sight)
 	return step_is_task(sight->step) && sight->step->after_count && is_first_sight(sight);
 }
 
+static bool is_postponed(const struct sight *sight)
+{
+	return sight->step->completion && is_first_sight(sight);
+}
+
 static bool submits_out_of_order(const struct sight *sight)
 {
 	return sight->step->shuffled && is_first_sight(sight);
@@ -172,6 +177,7 @@ static const struct feature {
 	{ "custom layouts", GROUP_LAYOUTS, .is_seen = uses_grid },
 	{ "CSR matrices", GROUP_LAYOUTS, .is_seen = uses_csr },
 	{ "tasks after events", GROUP_EVENTS, .is_seen = follows_event },
+	{ "postponed completions", GROUP_EVENTS, .is_seen = is_postponed },
 	{ "triggered events", GROUP_EVENTS, .op = OP_GATE },
 	{ "opted-out handles", GROUP_UNORDERED, .op = OP_OPTED_OUT },
 	{ "runs of unordered accesses", GROUP_UNORDERED, .op = OP_UNORDERED },
