@@ -26,7 +26,7 @@ breaks() {
 breaks partitions swap-parts 'wrong|not of the registered shape|overlap'
 breaks reductions lose-private-copies wrong
 breaks commute overlap-commuters wrong
-breaks scratch share-scratch 'wrong|gave 0, not the error'
+breaks scratch share-scratch 'wrong|gave 0, not the error|though its input had failed'
 breaks events ignore-events 'which it comes after|which it completes after|though its input had failed'
 breaks invalidate keep-invalidated 'gave 0, not the error'
 breaks workers ignore-pauses 'started in the pause'
