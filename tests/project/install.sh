@@ -74,10 +74,10 @@ expect_starpu_user() {
 for package in starpu-1.4 starpu-1.3 starpu libstarpu; do
 	expect_output 1.4.12 ask_pkg_config --modversion $package
 done
-build_user starpu-1.4 user_starpu.c "${cc[@]}"
+build_user starpu-1.4 ../starpu/user.c "${cc[@]}"
 expect_starpu_user "in C"
 for standard in c++11 c++20; do
-	build_user starpu-1.3 user_starpu.c "${cxx[@]}" -std=$standard -x c++
+	build_user starpu-1.3 ../starpu/user.c "${cxx[@]}" -std=$standard -x c++
 	expect_starpu_user "in $standard"
 done
 
@@ -85,7 +85,7 @@ done
 read -ra sanitizer_flags <<<"$SANITIZER_FLAGS"
 for names in 1.3:starpu-1.3 1.4:starpu; do
 	"${cc[@]}" -std=c99 -Wall -Wextra -Werror "${sanitizer_flags[@]}" -I"$starpu/include/starpu/${names%:*}" \
-		"$here/user_starpu.c" -o "$scratch/user" -L"$starpu/lib" -Wl,-rpath,"$starpu/lib" -l"${names#*:}" ||
+		"$here/../starpu/user.c" -o "$scratch/user" -L"$starpu/lib" -Wl,-rpath,"$starpu/lib" -l"${names#*:}" ||
 		fail "cannot build with -l${names#*:}"
 	expect_starpu_user "linked with -l${names#*:}"
 done
@@ -100,7 +100,7 @@ if [[ -n $NVCC ]]; then
 	grep -q 'STARPU_USE_CUDA 1' "$starpu/include/starpu/1.4/starpu_config.h" || fail "starpu_config.h hides CUDA"
 	read -ra nvcc_flags <<<"$NVCCFLAGS $(ask_pkg_config --cflags --libs starpu-1.4)"
 	if [[ -z $SANITIZER_FLAGS ]]; then
-		"$NVCC" -x cu "$here/user_starpu.c" -o "$scratch/user" "${nvcc_flags[@]}" || fail "nvcc refuses the layer"
+		"$NVCC" -x cu "$here/../starpu/user.c" -o "$scratch/user" "${nvcc_flags[@]}" || fail "nvcc refuses the layer"
 		expect_starpu_user "built by nvcc"
 	fi
 fi

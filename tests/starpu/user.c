@@ -1,4 +1,4 @@
-/* A StarPU program, valid as C and as C++. */
+/* The StarPU program that the test of the installation builds, as C and as C++. */
 #include <starpu.h>
 
 static void triple(void *buffers[], void *arg)
