@@ -10,6 +10,9 @@
 enum { SHARE_LEFT_FREE = 10 };
 #define MOST_LEFT_FREE ((size_t)2 << 30)
 
+/* Fixed while rill runs. */
+static bool has_one_gpu;
+
 /* Also clears the thread's last error, so that no codelet is blamed for it. */
 static int check(cudaError_t error, const char *what)
 {
@@ -82,6 +85,7 @@ static int count_gpus(void)
 	setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
 	int count = 0;
 	cudaError_t error = cudaGetDeviceCount(&count);
+	has_one_gpu = error == cudaSuccess && count == 1;
 	if (!check(error, "cudaGetDeviceCount"))
 		return count;
 	if (error != cudaErrorNoDevice && error != cudaErrorInsufficientDriver)
@@ -128,12 +132,16 @@ static int attach(int ordinal)
 	return CALL(cudaSetDevice, ordinal);
 }
 
+static void tidy(void)
+{
+	cudaGetLastError();
+}
+
 static int call_codelet(rill_function function, const rill_call *call, int ordinal)
 {
-	/* An earlier codelet or callback may have left an error behind, or another device current. */
-	cudaGetLastError();
+	/* An earlier codelet or callback may have made another device current. */
 	struct visit visit;
-	int status = enter(&visit, ordinal);
+	int status = has_one_gpu ? 0 : enter(&visit, ordinal);
 	if (!status)
 		status = function(call);
 	cudaError_t error = cudaGetLastError();
@@ -188,11 +196,13 @@ static enum memory_kind locate(const void *ptr, int *ordinal)
 	return attributes.type == cudaMemoryTypeDevice ? MEMORY_DEVICE : MEMORY_MANAGED;
 }
 
-static int create_stream(int ordinal, void **stream)
+static int create_stream(int ordinal, bool express, void **stream)
 {
+	/* Lower is sooner, and CUDA clamps it to what the device has. */
+	int priority = express ? -1 : 0;
 	cudaStream_t made = NULL;
 	int status;
-	CALL_ON(ordinal, status, cudaStreamCreateWithFlags, &made, cudaStreamNonBlocking);
+	CALL_ON(ordinal, status, cudaStreamCreateWithPriority, &made, cudaStreamNonBlocking, priority);
 	*stream = made;
 	return status;
 }
@@ -296,6 +306,7 @@ const struct driver cuda_driver = {
 	.discover = discover,
 	.connect = connect_peer,
 	.attach = attach,
+	.tidy = tidy,
 	.call = call_codelet,
 	.memory = { allocate, release },
 	.pinned = { allocate_pinned, release_pinned },

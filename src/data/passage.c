@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "device/bounce.h"
 #include "device/node.h"
+#include "device/port.h"
 
 static struct copy whole_of(const rill_transfer *ends, void *to, const void *from)
 {
@@ -62,6 +63,7 @@ int passage_copy(struct passage *passage, const struct layout *layout)
 	if (!layout->custom)
 		return layout_copy(layout, passage->to_stride, passage->from_stride,
 				   whole_of(ends, ends->to, ends->from), copy_piece, passage);
+	port_expect_litter(this_port);
 	ends->stream = passage->stream ? passage->stream->handle : NULL;
 	unsigned messages = error_count();
 	return layout_blame(layout, layout->custom->copy(ends), messages);

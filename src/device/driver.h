@@ -53,7 +53,9 @@ struct driver {
 	bool (*connect)(int ordinal, int peer_ordinal);
 	/* Makes the device the one that this thread's codelets use. */
 	int (*attach)(int ordinal);
-	/* Calls a codelet, and fails it if its launches failed. */
+	/* Undoes what the program's code may have left on this thread, such as an error. */
+	void (*tidy)(void);
+	/* Calls a codelet, and fails it if its launches failed. It leaves nothing to tidy. */
 	int (*call)(rill_function function, const rill_call *call, int ordinal);
 
 	struct allocator memory;
@@ -61,7 +63,8 @@ struct driver {
 	/* Sets `*ordinal` for memory of a device. */
 	enum memory_kind (*locate)(const void *ptr, int *ordinal);
 
-	int (*stream_create)(int ordinal, void **stream);
+	/* The device gives an express stream's kernels its cores ahead of the other streams'. */
+	int (*stream_create)(int ordinal, bool express, void **stream);
 	void (*stream_destroy)(void *stream);
 	int (*stream_synchronize)(void *stream);
 	int (*stream_wait)(void *stream, void *event);

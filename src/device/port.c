@@ -6,9 +6,9 @@
 
 FAST_THREAD_LOCAL struct port *this_port;
 
-static int add_stream(struct port *port, struct node *node, struct stream **stream)
+static int add_stream(struct port *port, struct node *node, bool express, struct stream **stream)
 {
-	int status = stream_create(port, node, stream);
+	int status = stream_create(port, node, express, stream);
 	if (status)
 		return status;
 	(*stream)->next = port->streams;
@@ -17,7 +17,7 @@ static int add_stream(struct port *port, struct node *node, struct stream **stre
 	return 0;
 }
 
-int port_create(struct node *node, struct parker *parker, struct port **port)
+int port_create(struct node *node, struct parker *parker, bool express, struct port **port)
 {
 	struct port *made = calloc(1, sizeof *made);
 	if (!made)
@@ -26,7 +26,7 @@ int port_create(struct node *node, struct parker *parker, struct port **port)
 	made->parker = parker;
 	pthread_mutex_init(&made->reserving, NULL);
 	made->transfer = calloc((size_t)node_count, sizeof *made->transfer);
-	int status = made->transfer ? add_stream(made, node, &made->compute)
+	int status = made->transfer ? add_stream(made, node, express, &made->compute)
 				    : rill_fail(-ENOMEM, "out of memory for a worker");
 	if (status) {
 		port_destroy(made);
@@ -62,7 +62,8 @@ int port_transfer_stream(struct port *port, struct node *device, enum direction 
 			 struct stream **stream)
 {
 	struct stream **slot = &port->transfer[device->index][direction];
-	int status = *slot ? 0 : add_stream(port, direction == DIRECTION_PEER ? port->node : device, slot);
+	int status =
+		*slot ? 0 : add_stream(port, direction == DIRECTION_PEER ? port->node : device, false, slot);
 	*stream = *slot;
 	return status;
 }
@@ -88,18 +89,19 @@ void port_forward(struct fence_waiter *waiter)
 	parker_wake(port->parker);
 }
 
-void port_serve(struct port *port)
+bool port_serve(struct port *port)
 {
 	if (unlikely(load_relaxed(&port->flush_wanted)) && atomic_exchange(&port->flush_wanted, false))
 		port_flush(port);
 	if (likely(!load_relaxed(&port->inbox)))
-		return;
+		return false;
 	port_flush(port);
 	for (struct fence_waiter *waiter = atomic_exchange(&port->inbox, NULL), *next; waiter;
 	     waiter = next) {
 		next = waiter->next;
 		stream_add_waiter(waiter->fence.stream, waiter);
 	}
+	return true;
 }
 
 void port_poll(struct port *port)

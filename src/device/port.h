@@ -28,6 +28,7 @@ struct port {
 	struct stream *streams;                      /* all of them */
 	struct stream *(*transfer)[DIRECTION_COUNT]; /* by node; each made at first use */
 	struct waiter_list passed;
+	bool is_tidy;    /* none of the program's code has run on the thread since the last codelet */
 	bool in_codelet; /* and so under `reserving` */
 	struct bounce_ring bounce;
 	struct fence latest_fill; /* the end of its latest copy to its own device */
@@ -45,7 +46,7 @@ struct port {
 extern FAST_THREAD_LOCAL struct port *this_port;
 
 /* Runs before the owner starts, and port_destroy() after every worker has stopped. */
-int port_create(struct node *node, struct parker *parker, struct port **port);
+int port_create(struct node *node, struct parker *parker, bool express, struct port **port);
 void port_destroy(struct port *port);
 
 /* Makes the calling thread the owner. */
@@ -65,14 +66,22 @@ void port_ask_to_flush(struct port *port);
 /* Any thread. Hands the waiter to the owner of its fence, who will find it in port_take_passed(). */
 void port_forward(struct fence_waiter *waiter);
 
-/* Does what other threads have asked for. It costs two loads when they have asked for nothing. */
-void port_serve(struct port *port);
+/* Does what other threads have asked for. It costs two loads when they have asked for nothing. Returns
+ * whether they have handed over waiters. */
+bool port_serve(struct port *port);
 
 void port_poll(struct port *port);
 struct fence_waiter *port_take_passed(struct port *port);
 
 /* Whether any of the port's work is still to be seen complete. */
 bool port_is_busy(const struct port *port);
+
+/* Before any of the program's code but a codelet may run. NULL does nothing. */
+static inline void port_expect_litter(struct port *port)
+{
+	if (port)
+		port->is_tidy = false;
+}
 
 /* How every thread takes a lock whose holder may wait for a marker. */
 static inline void lock_after_flush(pthread_mutex_t *mutex)

@@ -9,12 +9,12 @@
 
 static _Atomic unsigned next_id;
 
-int stream_create(struct port *owner, struct node *node, struct stream **stream)
+int stream_create(struct port *owner, struct node *node, bool express, struct stream **stream)
 {
 	struct stream *made = calloc(1, sizeof *made);
 	if (!made)
 		return rill_fail(-ENOMEM, "out of memory for a stream");
-	int status = node->driver->stream_create(node->device.ordinal, &made->handle);
+	int status = node->driver->stream_create(node->device.ordinal, express, &made->handle);
 	if (status) {
 		free(made);
 		return error_add_context(status, "%s", node->name);

@@ -65,7 +65,7 @@ void fence_block(struct fence fence);
 
 /* The rest is for the stream's owner, apart from stream_destroy(). */
 
-int stream_create(struct port *owner, struct node *node, struct stream **stream);
+int stream_create(struct port *owner, struct node *node, bool express, struct stream **stream);
 void stream_destroy(struct stream *stream);
 
 /* The point after all that has been enqueued. */

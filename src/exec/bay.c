@@ -39,7 +39,7 @@ struct bay {
 	bool fetching; /* one worker at a time, so that the copies stay in order */
 	size_t fetched_bytes;
 	struct fence stall; /* what a stream was left waiting for */
-	unsigned load_count, count;
+	unsigned load_count, count, in_lane[LANE_EITHER + 1];
 	struct load loads[MOST_LOADS];
 	struct berth berths[];
 };
@@ -122,6 +122,29 @@ static bool is_for(const struct berth *berth, const struct worker *worker)
 	return berth->worker == ANY_WORKER || berth->worker == worker->id;
 }
 
+static bool is_in_lane(const struct worker *worker, enum lane lane)
+{
+	return lane == LANE_EITHER || worker->express == (lane == LANE_EXPRESS);
+}
+
+static bool may_launch(const struct berth *berth, const struct worker *worker)
+{
+	return is_for(berth, worker) && is_in_lane(worker, berth->booking.lane);
+}
+
+/* No worker sleeps for long while the bay has a task, so the lane's need waking only as it starts to fill. */
+static void wake_lane(const struct worker *adder, enum lane lane, unsigned count)
+{
+	const struct crew *crew = adder->crew;
+	if (count > 2 || (count == 1 && is_in_lane(adder, lane)))
+		return;
+	for (int i = 0; i < crew->worker_count; i++) {
+		struct worker *other = &workers[crew->first_worker + i];
+		if (other != adder && is_in_lane(other, lane))
+			parker_wake(&other->parker);
+	}
+}
+
 /* What the task reads that is neither on the device nor on its way. */
 static struct load missing(const struct task *task, int node, size_t *bytes)
 {
@@ -145,10 +168,10 @@ void bay_add(struct worker *worker, struct booking booking)
 			       .fetched = !missing(booking.task, worker->node, &bytes).time };
 	lock_after_flush(&bay->lock);
 	insert(bay, &berth);
-	unsigned others = atomic_fetch_add(&bay->booked, 1);
+	atomic_fetch_add(&bay->booked, 1);
+	unsigned count = ++bay->in_lane[booking.lane];
 	pthread_mutex_unlock(&bay->lock);
-	if (others)
-		crew_notify(worker->crew);
+	wake_lane(worker, booking.lane, count);
 }
 
 /* ---- Fetching ahead ---- */
@@ -240,7 +263,7 @@ static struct berth *one_to_wait(struct bay *bay, const struct worker *worker)
 	bool may_stall = fence_passed(bay->stall);
 	struct berth *unfetched = NULL;
 	for_each_berth (berth, bay) {
-		if (!is_for(berth, worker) || !(may_stall || berth->worker == worker->id))
+		if (!may_launch(berth, worker) || !(may_stall || berth->worker == worker->id))
 			continue;
 		if (berth->fetched)
 			return berth;
@@ -259,13 +282,15 @@ struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obst
 		return (struct booking){ 0 };
 	struct berth *found = NULL;
 	for (struct berth *berth = bay->berths; !found && berth < bay->berths + bay->count; berth++)
-		if (is_for(berth, worker) && can_start(berth, worker))
+		if (may_launch(berth, worker) && can_start(berth, worker))
 			found = berth;
 	if (!found && may_wait && (found = one_to_wait(bay, worker)))
 		*obstacle = bay->stall = found->obstacle;
 	struct booking booking = found ? extract(bay, found).booking : (struct booking){ 0 };
-	if (found)
+	if (found) {
+		bay->in_lane[booking.lane]--;
 		atomic_fetch_sub(&bay->booked, 1);
+	}
 	pthread_mutex_unlock(&bay->lock);
 	return booking;
 }

@@ -3,17 +3,29 @@
  * A task is ready once its predecessors are enqueued, so its kernel may have long to wait, for them or for
  * its data, and would hold up a stream meanwhile. The device's workers therefore share a bay. From it they
  * copy data ahead, a little at a time so that the order counts, and launch the tasks that can start at once.
- */
+ *
+ * A library call made of many small kernels, such as a triangular solve, waits at each for the large kernels
+ * of other streams to leave it a core. So where a device has enough workers, half of them have express
+ * streams for such tasks. Other long tasks keep off those streams, where they would starve the rest. */
 #ifndef RILL_EXEC_BAY_H
 #define RILL_EXEC_BAY_H
 
 #include "exec/worker.h"
 
-/* A task, and how long it should take on the device. */
+enum lane { LANE_PLAIN, LANE_EXPRESS, LANE_EITHER };
+
+/* A task, how long it should take on the device, and the streams that suit it. */
 struct booking {
 	struct task *task;
 	uint64_t time;
+	enum lane lane;
 };
+
+/* How many of a device's workers are not express. They come first. */
+static inline int bay_plain_workers(int count)
+{
+	return count < 4 ? count : count - count / 2;
+}
 
 struct bay *bay_create(int node, unsigned lookahead);
 void bay_destroy(struct bay *bay);

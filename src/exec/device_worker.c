@@ -10,11 +10,13 @@
 #include "sched/model.h"
 
 /* The stream holds this much work at most, so that priorities still matter; but always two tasks. */
-#define DEPTH_TIME (800 * MICROSECOND)
+#define DEPTH_TIME (1200 * MICROSECOND)
 #define LONG_TASK (32 * MICROSECOND)
-#define BATCH_TIME (320 * MICROSECOND)
-#define UNKNOWN_TIME (400 * MICROSECOND)
-enum { LEAST_DEPTH = 2, MOST_DEPTH = 256, MOST_IN_BATCH = 64 };
+#define BATCH_TIME (600 * MICROSECOND)
+#define UNKNOWN_TIME (600 * MICROSECOND)
+/* A codelet that keeps the host this long launches dozens of kernels. */
+#define MANY_LAUNCHES (200 * MICROSECOND)
+enum { LEAST_DEPTH = 2, MOST_DEPTH = 256, MOST_IN_BATCH = 64, LAUNCH_SAMPLES = 2 };
 
 struct feeder {
 	struct worker *worker;
@@ -33,6 +35,18 @@ static bool has_room(const struct feeder *feeder)
 	       (feeder->queued_time < DEPTH_TIME && feeder->in_flight < MOST_DEPTH);
 }
 
+static enum lane lane_for(const struct feeder *feeder, struct booking booking, const struct timings *timings)
+{
+	int count = feeder->worker->crew->worker_count;
+	const struct task *task = booking.task;
+	if (booking.time < LONG_TASK || task->worker != ANY_WORKER || bay_plain_workers(count) == count ||
+	    task->codelet->flags & RILL_SYNCHRONOUS)
+		return LANE_EITHER;
+	bool is_known = timings && load_relaxed(&timings->launch.count) >= LAUNCH_SAMPLES;
+	return is_known && load_relaxed(&timings->launch.estimate) >= MANY_LAUNCHES ? LANE_EXPRESS
+										    : LANE_PLAIN;
+}
+
 static struct booking take(struct feeder *feeder)
 {
 	struct task *task = feeder->next ? feeder->next : worker_take(feeder->worker);
@@ -42,11 +56,18 @@ static struct booking take(struct feeder *feeder)
 	idle_end(feeder->worker);
 	struct lookup lookup = model_look_up(task);
 	rill_kind kind = nodes[feeder->worker->node].kind;
-	uint64_t time = model_predict(&lookup, kind);
+	const struct timings *timings = lookup.entry ? &lookup.entry->of_kind[kind] : NULL;
 	/* However long its kernels are, its launch is short, and would seldom be sampled. */
-	if (lookup.entry && load_relaxed(&lookup.entry->of_kind[kind].series.count) < SERIES_LENGTH)
+	if (timings && load_relaxed(&timings->launch.count) < SERIES_LENGTH)
 		task->traits |= TRAIT_TIMED;
-	return (struct booking){ task, !time ? UNKNOWN_TIME : time < UINT32_MAX ? time : UINT32_MAX };
+	uint64_t time = model_predict(&lookup, kind);
+	struct booking booking = { task,
+				   !time               ? UNKNOWN_TIME
+				   : time < UINT32_MAX ? time
+						       : UINT32_MAX,
+				   LANE_EITHER };
+	booking.lane = lane_for(feeder, booking, timings);
+	return booking;
 }
 
 static bool goes_straight(const struct feeder *feeder, struct booking booking)
@@ -123,7 +144,9 @@ static bool feed(struct feeder *feeder)
 		idle_end(feeder->worker);
 		time += booking.time < LONG_TASK ? booking.time : BATCH_TIME;
 		launch_one(feeder, booking);
-		port_serve(feeder->worker->port);
+		/* What waits for a fence here is let go only between batches. */
+		if (port_serve(feeder->worker->port))
+			time = BATCH_TIME;
 	}
 	return count;
 }

@@ -78,6 +78,7 @@ static void tell_program(const struct task *task, struct failure *failure)
 
 void finish(struct task *task, struct failure *failure)
 {
+	port_expect_litter(this_port);
 	if (unlikely(task->extras))
 		tell_program(task, failure);
 	else if (task->release)

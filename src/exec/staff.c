@@ -47,13 +47,15 @@ static int hire_one(int node, const struct settings *settings)
 	worker->grain = SECOND;
 	worker->binding = choose_binding(worker, settings);
 	int number = worker->crew->worker_count++;
+	worker->express = node != RILL_HOST && number >= bay_plain_workers(settings->workers_per_gpu);
 	if (node == RILL_HOST)
 		snprintf(worker->name, sizeof worker->name, "cpu%d", number);
 	else
 		snprintf(worker->name, sizeof worker->name, "%s.%d", nodes[node].name, number);
 	int status = submitter_create(&worker->submitter);
-	return status || node == RILL_HOST ? status
-					   : port_create(&nodes[node], &worker->parker, &worker->port);
+	return status || node == RILL_HOST
+		       ? status
+		       : port_create(&nodes[node], &worker->parker, worker->express, &worker->port);
 }
 
 int staff_hire(struct settings *settings, const struct topology *topology)

@@ -43,6 +43,7 @@ static void go_on_staged(struct task *task, struct task_list *ready)
 
 void stage_further(struct task *task, struct task_list *ready)
 {
+	port_expect_litter(this_port);
 	if (task->kind == TASK_ABANDONED) {
 		control_pass_on(task, ready);
 	} else if (task->kind == TASK_POSTPONED) {

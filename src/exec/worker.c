@@ -10,7 +10,7 @@
 enum { SHORT_SAMPLE_INTERVAL = 16 };
 
 /* The workers share a model's lock, so one that is known well gets a worker's time only this often. */
-#define RECORD_INTERVAL (2 * MILLISECOND)
+#define RECORD_INTERVAL (5 * MILLISECOND)
 
 struct worker *workers;
 int worker_count;
@@ -81,9 +81,12 @@ int worker_call_codelet(const struct worker *worker, const rill_codelet *codelet
 	if (!worker->port)
 		return codelet->cpu(call);
 	call->stream = worker->port->compute->handle;
+	if (!worker->port->is_tidy)
+		node->driver->tidy();
 	worker->port->in_codelet = true;
 	int status = node->driver->call(codelet_function(codelet, node->kind), call, node->device.ordinal);
 	worker->port->in_codelet = false;
+	worker->port->is_tidy = true;
 	return status;
 }
 
@@ -122,7 +125,14 @@ static int call_timed_on_device(struct worker *worker, const struct task *task, 
 {
 	struct stream *compute = worker->port->compute;
 	struct stopwatch *watch = is_first_call(worker, timings->model) ? NULL : stopwatch_start(compute);
+	uint64_t start = clock_now();
 	int status = call_function(worker, task);
+	if (watch && !status) {
+		uint64_t duration = clock_now() - start;
+		pthread_mutex_lock(&timings->model->lock);
+		series_add(&timings->launch, duration);
+		pthread_mutex_unlock(&timings->model->lock);
+	}
 	if (watch && !status)
 		stopwatch_stop(watch, compute, (struct timing){ timings_record, timings, 0 });
 	else

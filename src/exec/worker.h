@@ -47,6 +47,7 @@ struct worker {
 
 	/* Fixed. */
 	int id, node;
+	bool express; /* its compute stream is: see bay.h */
 	struct crew *crew;
 	struct port *port; /* NULL for a CPU worker */
 	struct submitter *submitter;

@@ -20,6 +20,8 @@ struct timings {
 	struct series series;     /* under the model's lock */
 	_Atomic uint64_t untried; /* the time spent elsewhere since it was last sampled */
 	_Atomic bool on_trial;
+	struct series
+		launch; /* on a device, the host's time in the codelet; under the same lock, and not stored */
 };
 
 struct shape_entry {
