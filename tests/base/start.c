@@ -62,8 +62,8 @@ TEST(default_worker_counts)
 	} cases[] = {
 		{ "core:4 pu:2", "max 100000", 0, 4, 0 },    { "pu:3", "max 100000", 0, 3, 0 },
 		{ "core:8 pu:1", "300000 100000", 0, 3, 0 }, { "core:8 pu:1", "10000 100000", 0, 1, 0 },
-		{ "core:1 pu:1", "max 100000", 2, 1, 2 },    { "core:6 pu:2", "max 100000", 2, 4, 3 },
-		{ "core:6 pu:1", "max 100000", 1, 5, 4 },    { "core:16 pu:1", "400000 100000", 2, 2, 2 },
+		{ "core:1 pu:1", "max 100000", 2, 1, 2 },    { "core:12 pu:2", "max 100000", 2, 10, 3 },
+		{ "core:20 pu:1", "max 100000", 1, 19, 8 },  { "core:16 pu:1", "400000 100000", 2, 2, 2 },
 	};
 	for (int i = 0; i < LENGTH(cases); i++) {
 		pretend_machine(cases[i].machine);
