@@ -193,6 +193,9 @@ struct starpu_task {
 	struct starpu_task *next;
 	void *starpu_private;
 	void *sched_data;
+
+	/* rill's copy of the codelet's `callback_func`: the codelet may be gone before the callback runs. */
+	void (*_starpu_codelet_callback)(void *);
 };
 
 #define STARPU_TASK_INITIALIZER                                                                              \

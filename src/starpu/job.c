@@ -241,9 +241,7 @@ static bool retire(struct job *job)
 
 void job_end(struct starpu_task *task, int status)
 {
-	/* A dependent may free the codelet. */
-	void (*callback)(void *) =
-		task->callback_func || !task->cl ? task->callback_func : task->cl->callback_func;
+	void (*callback)(void *) = task->callback_func ? task->callback_func : task->_starpu_codelet_callback;
 	void *arg = task->callback_arg;
 	struct job *job = task->starpu_private;
 	if (job) {

@@ -230,6 +230,7 @@ static int hand_to_rill(struct submission *submission)
 	int status = job_begin(task, submission->manner & DECLARED, &start);
 	if (status)
 		return status;
+	task->_starpu_codelet_callback = task->cl ? task->cl->callback_func : NULL;
 	rill_task *native = &submission->native;
 	native->codelet = &submission->frame.kernel->codelet;
 	native->more_uses = submission->uses;
@@ -238,7 +239,7 @@ static int hand_to_rill(struct submission *submission)
 	native->priority = task->priority;
 	native->after = &start.gate;
 	native->after_count = start.gate != NULL;
-	if (start.job || task->callback_func || (task->cl && task->cl->callback_func)) {
+	if (start.job || task->callback_func || task->_starpu_codelet_callback) {
 		native->callback = hasten_end;
 		native->name = task->name;
 	}

@@ -66,6 +66,7 @@ struct starpu_task *starpu_task_dup(struct starpu_task *task)
 	*copy = *task;
 	copy->status = STARPU_TASK_INIT;
 	copy->starpu_private = NULL;
+	copy->_starpu_codelet_callback = NULL;
 	copy->dyn_interfaces = NULL;
 	copy->cl_arg_free = copy->cl_ret_free = copy->callback_arg_free = copy->epilogue_callback_arg_free =
 		0;

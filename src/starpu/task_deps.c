@@ -130,12 +130,12 @@ typedef int link_function(struct job *job, struct job *earlier);
 
 static int start_after(struct job *job, struct job *earlier)
 {
-	const char *name = task_label(job->task), *earlier_name = task_label(earlier->task);
+	const char *name = task_label(job->task);
 	if (job == earlier || (!earlier->vertex.done && vertex_leads_to(&job->vertex, &earlier->vertex)))
 		return rill_fail(
 			-EDEADLK,
 			"task \"%s\" would wait for itself through \"%s\"; that dependency is left out", name,
-			earlier_name);
+			task_label(earlier->task));
 	/* A task that regenerates must not get a lap ahead of its dependents. */
 	if (!vertex_link(&earlier->vertex, &job->vertex, false) ||
 	    (earlier->task->regenerate && !vertex_link(&job->vertex, &earlier->vertex, true)))
@@ -143,7 +143,7 @@ static int start_after(struct job *job, struct job *earlier)
 	if (job_is_under_way(job) && !earlier->vertex.done)
 		return rill_fail(-EBUSY,
 				 "task \"%s\" is already under way, so only its next run waits for \"%s\"",
-				 name, earlier_name);
+				 name, task_label(earlier->task));
 	return 0;
 }
 

@@ -55,6 +55,35 @@ TEST(the_task_s_callback_replaces_the_codelet_s)
 	assert_logged("ac");
 }
 
+static void discard_codelet(void *cl)
+{
+	((struct starpu_codelet *)cl)->callback_func = NULL;
+	free(cl);
+}
+
+/* The epilogue stands for a thread whose wait for the data returns just before the callback. */
+TEST(a_codelet_may_be_gone_before_its_callback_runs)
+{
+	struct starpu_codelet *cl = malloc(sizeof *cl);
+	*cl = log_arg;
+	cl->callback_func = log_word;
+	start_starpu(1);
+	struct starpu_task *task = logging_task("a"), *next = logging_task("b");
+	task->cl = cl;
+	task->name = NULL;
+	task->callback_arg = "c";
+	task->epilogue_callback_func = discard_codelet;
+	task->epilogue_callback_arg = cl;
+	task->destroy = 0;
+	task->synchronous = 1;
+	assert_ok(starpu_task_submit(task));
+	starpu_task_declare_deps(next, 1, task);
+	assert_ok(starpu_task_submit(next));
+	stop_starpu();
+	assert_logged("acb");
+	starpu_task_destroy(task);
+}
+
 static void stay(void *latch)
 {
 	pass_latch(latch);
