@@ -138,39 +138,50 @@ static struct kernel *make_kernel(const struct starpu_codelet *cl, struct codele
 	return kernel;
 }
 
-/* Adds a kernel unless the bucket has changed since it was searched. */
-static NEVER_INLINE const struct kernel *add_kernel(const struct starpu_codelet *cl,
-						    struct codelet_functions functions,
-						    _Atomic(const struct kernel *) *bucket,
-						    const struct kernel *first)
+static inline _Atomic(const struct kernel *) *bucket_of(const struct starpu_codelet *cl,
+							struct codelet_functions functions)
 {
-	if (cl && load_relaxed(&kernels.count) >= MOST_NAMED)
-		return kernel_find(NULL, functions);
-	struct kernel *kernel = make_kernel(cl, functions);
-	if (!kernel)
-		return NULL;
-	kernel->next = first;
-	if (!atomic_compare_exchange_strong(bucket, &first, kernel)) {
-		free(kernel);
-		return kernel_find(cl, functions);
-	}
-	atomic_fetch_add(&kernels.count, 1);
+	uint64_t key = (uintptr_t)functions.cpu + 3 * (uintptr_t)functions.cuda +
+		       (cl ? (uintptr_t)cl->name + (uintptr_t)cl->model : 0);
+	return &kernels.buckets[spread_bits(key) >> (64 - BUCKET_BITS)];
+}
+
+static inline const struct kernel *search(const struct kernel *kernel, const struct starpu_codelet *cl,
+					  struct codelet_functions functions)
+{
+	const void *name = cl ? cl->name : NULL, *model = cl ? cl->model : NULL;
+	while (kernel &&
+	       (kernel->functions.cpu != functions.cpu || kernel->functions.cuda != functions.cuda ||
+		kernel->functions.async != functions.async || kernel->name != name || kernel->model != model))
+		kernel = kernel->next;
 	return kernel;
+}
+
+static NEVER_INLINE const struct kernel *add_kernel(const struct starpu_codelet *cl,
+						    struct codelet_functions functions)
+{
+	if (load_relaxed(&kernels.count) >= MOST_NAMED)
+		cl = NULL;
+	_Atomic(const struct kernel *) *bucket = bucket_of(cl, functions);
+	const struct kernel *first = load_acquire(bucket), *found;
+	struct kernel *kernel = NULL;
+	while (!(found = search(first, cl, functions))) {
+		if (!kernel && !(kernel = make_kernel(cl, functions)))
+			return NULL;
+		kernel->next = first;
+		if (atomic_compare_exchange_strong(bucket, &first, kernel)) {
+			atomic_fetch_add(&kernels.count, 1);
+			return kernel;
+		}
+	}
+	free(kernel);
+	return found;
 }
 
 static inline const struct kernel *find(const struct starpu_codelet *cl, struct codelet_functions functions)
 {
-	const void *name = cl ? cl->name : NULL, *model = cl ? cl->model : NULL;
-	uint64_t key =
-		(uintptr_t)functions.cpu + 3 * (uintptr_t)functions.cuda + (uintptr_t)name + (uintptr_t)model;
-	_Atomic(const struct kernel *) *bucket = &kernels.buckets[spread_bits(key) >> (64 - BUCKET_BITS)];
-	const struct kernel *first = load_acquire(bucket);
-	for (const struct kernel *kernel = first; kernel; kernel = kernel->next)
-		if (kernel->functions.cpu == functions.cpu && kernel->functions.cuda == functions.cuda &&
-		    kernel->functions.async == functions.async && kernel->name == name &&
-		    kernel->model == model)
-			return kernel;
-	return add_kernel(cl, functions, bucket, first);
+	const struct kernel *kernel = search(load_acquire(bucket_of(cl, functions)), cl, functions);
+	return likely(kernel) ? kernel : add_kernel(cl, functions);
 }
 
 const struct kernel *kernel_find(const struct starpu_codelet *cl, struct codelet_functions functions)

@@ -186,10 +186,15 @@ static NEVER_INLINE int run_attended(struct frame *frame, const rill_call *call,
 	return leave_codelet(frame, call, must_wait);
 }
 
+static inline void *noted_arg(struct frame *frame)
+{
+	return *(void **)(void *)(frame_handles(frame) + frame->count);
+}
+
 static inline void *plain_arg(struct frame *frame)
 {
 	if (frame->notes & 1 << NOTE_ARG)
-		return *(void **)(void *)(frame_handles(frame) + frame->count);
+		return noted_arg(frame);
 	return frame->values_size ? frame_values(frame) : NULL;
 }
 
@@ -255,7 +260,7 @@ void frame_release(int status, void *arg)
 		return;
 	}
 	if (frame->flags & FRAME_FREES_ARG)
-		free(plain_arg(frame));
+		free(noted_arg(frame));
 	if (!(frame->flags & FRAME_INSERTED))
 		task_pool_give(frame->task);
 }

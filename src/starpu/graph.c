@@ -25,12 +25,20 @@ void graph_unlock(void)
 
 /* ---- Edges ---- */
 
-/* `list` is `in` or `out`. The body may free the edge. */
-#define for_each_edge(edge, vertex, list)                                                                    \
-	for (struct edge *edge = container_of((vertex)->list.next, struct edge, list), *following;           \
-	     &edge->list != &(vertex)->list &&                                                               \
-	     (following = container_of(edge->list.next, struct edge, list));                                 \
-	     edge = following)
+/* The body may remove its `link`. */
+#define for_each_link(head)                                                                                  \
+	for (struct ring *link = (head)->next, *following = link->next; link != (head);                      \
+	     link = following, following = link->next)
+
+static struct edge *edge_in(const struct ring *link)
+{
+	return container_of(link, struct edge, in);
+}
+
+static struct edge *edge_out(const struct ring *link)
+{
+	return container_of(link, struct edge, out);
+}
 
 static void ring_append(struct ring *head, struct ring *link)
 {
@@ -67,22 +75,22 @@ bool vertex_link(struct vertex *from, struct vertex *to, bool primed)
 	return true;
 }
 
-static bool search(const struct vertex *from, const struct vertex *to, int *steps_left)
-{
-	for_each_edge(edge, from, out)
-	{
-		if (--*steps_left < 0)
-			return false;
-		if (!edge->tokens && (edge->to == to || search(edge->to, to, steps_left)))
-			return true;
-	}
-	return false;
-}
-
 bool vertex_leads_to(const struct vertex *from, const struct vertex *to)
 {
-	int steps_left = LONGEST_SEARCH;
-	return from == to || (to->missing && search(from, to, &steps_left));
+	const struct vertex *reached[LONGEST_SEARCH];
+	size_t count = 1, steps = 0;
+	reached[0] = from;
+	for (size_t i = 0; i < count && to->missing; i++)
+		for_each_link (&reached[i]->out) {
+			const struct edge *edge = edge_out(link);
+			if (!edge->tokens && edge->to == to)
+				return true;
+			if (++steps == LONGEST_SEARCH)
+				return false;
+			if (!edge->tokens)
+				reached[count++] = edge->to;
+		}
+	return false;
 }
 
 static void satisfy(struct vertex *vertex)
@@ -102,8 +110,10 @@ static void remove_edge(struct edge *edge)
 
 void vertex_unlink(struct vertex *vertex)
 {
-	for_each_edge(edge, vertex, in) remove_edge(edge);
-	for_each_edge(edge, vertex, out) remove_edge(edge);
+	for_each_link (&vertex->in)
+		remove_edge(edge_in(link));
+	for_each_link (&vertex->out)
+		remove_edge(edge_out(link));
 }
 
 /* ---- Tokens ---- */
@@ -112,8 +122,8 @@ void vertex_end(struct vertex *vertex, int status)
 {
 	vertex->done = true;
 	vertex->status = status;
-	for_each_edge(edge, vertex, out)
-	{
+	for_each_link (&vertex->out) {
+		struct edge *edge = edge_out(link);
 		if (status)
 			edge->to->upstream = status;
 		if (!edge->tokens++)
@@ -123,7 +133,8 @@ void vertex_end(struct vertex *vertex, int status)
 
 int vertex_take_tokens(struct vertex *vertex)
 {
-	for_each_edge(edge, vertex, in) vertex->missing += !--edge->tokens;
+	for_each_link (&vertex->in)
+		vertex->missing += !--edge_in(link)->tokens;
 	int upstream = vertex->upstream;
 	vertex->upstream = 0;
 	return upstream;
@@ -131,7 +142,8 @@ int vertex_take_tokens(struct vertex *vertex)
 
 void vertex_return_tokens(struct vertex *vertex)
 {
-	for_each_edge(edge, vertex, in) vertex->missing -= !edge->tokens++;
+	for_each_link (&vertex->in)
+		vertex->missing -= !edge_in(link)->tokens++;
 }
 
 /* ---- Waiting ---- */

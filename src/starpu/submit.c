@@ -267,9 +267,12 @@ static int submit_with_room(struct starpu_task *task, unsigned manner, rill_use 
 		status = gather_uses(&submission);
 	if (!status)
 		status = hand_to_rill(&submission);
-	if (status == -ENODATA && submission.frame.flags & FRAME_NO_CODE && !(manner & AS_GIVEN))
-		return submit_with_room(task, manner | AS_GIVEN, uses, handles);
-	return status;
+	if (status != -ENODATA || !(submission.frame.flags & FRAME_NO_CODE))
+		return status;
+	submission.manner |= AS_GIVEN;
+	submission.native.more_count = submission.written_count = 0;
+	status = gather_uses(&submission);
+	return status ? status : hand_to_rill(&submission);
 }
 
 static int submit(struct starpu_task *task, unsigned manner)
@@ -294,7 +297,7 @@ static int submit(struct starpu_task *task, unsigned manner)
 static int submit_and_wait(struct starpu_task *task, unsigned manner)
 {
 	int status = task_check(task);
-	if (status)
+	if (status || !task)
 		return status;
 	keep_within_limits();
 	if (!task->synchronous)

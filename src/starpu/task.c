@@ -219,7 +219,9 @@ static int wait_until_idle(struct starpu_task *task)
 
 void starpu_task_clean(struct starpu_task *task)
 {
-	if (!layer_report(task ? wait_until_idle(task) : task_check(task), __func__))
+	if (!task)
+		layer_report(task_check(task), __func__);
+	else if (!layer_report(wait_until_idle(task), __func__))
 		clean(task);
 }
 

@@ -35,13 +35,13 @@ int values_grow(struct values *values, const void *value, size_t size);
 
 static inline int values_add(struct values *values, const void *value, size_t size)
 {
-	if (unlikely(!value || size > values->capacity ||
+	if (unlikely(!value || !values->bytes || size > values->capacity ||
 		     values->size + sizeof size + size > values->capacity)) {
 		/* A copy, so that the caller's can stay in registers. */
 		struct values grown = *values;
 		int status = values_grow(&grown, value, size);
 		*values = grown;
-		if (status)
+		if (status || !values->bytes)
 			return status;
 	}
 	char *end = values->bytes + values->size;

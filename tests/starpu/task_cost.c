@@ -36,8 +36,8 @@ static int add_native(const rill_call *call)
 
 static void add_pointed(void *buffers[], void *arg)
 {
-	*(uint64_t *)STARPU_VARIABLE_GET_PTR(buffers[0]) +=
-		*(uint64_t *)arg; // NOLINT(performance-no-int-to-ptr)
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU keeps addresses as integers
+	*(uint64_t *)STARPU_VARIABLE_GET_PTR(buffers[0]) += *(uint64_t *)arg;
 }
 
 static void add_packed(void *buffers[], void *arg)

@@ -206,7 +206,7 @@ static void submit_every_way(void *handle)
 {
 	static _Atomic starpu_tag_t tags;
 	for (int i = 0; i < EACH; i++) {
-		starpu_tag_t tag = tags += 2;
+		starpu_tag_t tag = atomic_fetch_add(&tags, 2);
 		starpu_tag_declare_deps(tag + 1, 1, tag);
 		assert_ok(starpu_task_insert(&starpu_codelet_nop, STARPU_TAG, tag + 1, 0));
 		assert_ok(starpu_task_insert(&add_one, STARPU_RW, handle, 0));
@@ -223,7 +223,7 @@ TEST(many_threads_submit_at_once)
 	starpu_data_handle_t handle = int_handle(&value);
 	run_in_threads(THREADS, submit_every_way, handle);
 	starpu_data_unregister(handle);
-	ck_assert_int_eq(value, 3 * THREADS * EACH);
+	ck_assert_int_eq(value, 3L * THREADS * EACH);
 	stop_starpu();
 }
 

@@ -59,7 +59,7 @@ TEST_EACH(any_number_of_buffers_keep_their_modes, 8)
 	int count = counts[_i / 2], values[40] = { 0 };
 	struct starpu_codelet cl = { .cpu_funcs = { add_to_written },
 				     .nbuffers = _i % 2 ? count : STARPU_VARIABLE_NBUFFERS };
-	struct starpu_data_descr pairs[40];
+	struct starpu_data_descr pairs[40] = { { 0 } };
 	start_starpu(2);
 	for (int i = 0; i < count; i++)
 		pairs[i] = (struct starpu_data_descr){ int_handle(&values[i]), i % 3 ? STARPU_RW : STARPU_R };

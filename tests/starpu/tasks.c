@@ -198,9 +198,8 @@ static void log_y(void *buffers[], void *arg)
 TEST(a_codelet_may_be_const_or_change_between_submissions)
 {
 	static const struct starpu_codelet fixed = { .cpu_func = log_x };
-	struct starpu_codelet changing = {
-		.cpu_func = STARPU_MULTIPLE_CPU_IMPLEMENTATIONS
-	}; // NOLINT(performance-no-int-to-ptr)
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the marker is an integer
+	struct starpu_codelet changing = { .cpu_func = STARPU_MULTIPLE_CPU_IMPLEMENTATIONS };
 	start_starpu(1);
 	assert_ok(starpu_insert_task((struct starpu_codelet *)&fixed, STARPU_TASK_SYNCHRONOUS, 1, 0));
 	for (int i = 0; i < 4; i++) {
