@@ -233,7 +233,7 @@ static int add_unusual(struct submitter *self, struct task *task, struct use *us
 	if (use->access & ACCESS_LEADING) {
 		/* As one of the readers, it is also followed by the next seal. */
 		int edges = add_writer(self, order, task) + add_reader(self, loose, task, use);
-		store_relaxed(&loose->writer, task);
+		loose->writer = task;
 		loose->writer_serial = task->job.order;
 		return edges;
 	}
