@@ -147,3 +147,34 @@ TEST(device_memory_is_allocated_and_copied)
 	ck_assert_mem_eq(result, ((int[]){ 1, 2, 3, 4 }), sizeof result);
 	stop_starpu_on_fake();
 }
+
+static void fill_with_sevens(void *buffers[], void *arg)
+{
+	(void)arg;
+	void *value = (void *)STARPU_VARIABLE_GET_PTR(buffers[0]); // NOLINT(performance-no-int-to-ptr)
+	assert_ok(cudaMemsetAsync(value, 7, 1, starpu_cuda_get_local_stream()));
+}
+
+/* Programs pause between their phases, and collect their results meanwhile. */
+TEST(results_come_home_during_a_pause)
+{
+	static struct starpu_codelet codelet = { .cuda_funcs = { fill_with_sevens },
+						 .cuda_flags = { STARPU_CUDA_ASYNC },
+						 .nbuffers = 1,
+						 .modes = { STARPU_RW | STARPU_COMMUTE } };
+	char value = 0;
+	starpu_data_handle_t handle;
+	start_eight_workers();
+	starpu_pause();
+	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)&value, 1);
+	starpu_resume();
+	for (int i = 0; i < 10; i++)
+		assert_ok(starpu_task_insert(&codelet, STARPU_RW | STARPU_COMMUTE, handle, 0));
+	assert_ok(starpu_task_wait_for_all());
+	starpu_pause();
+	assert_ok(starpu_data_acquire(handle, STARPU_R));
+	ck_assert_int_eq(value, 7);
+	starpu_data_release(handle);
+	starpu_data_unregister(handle);
+	stop_starpu_on_fake();
+}
