@@ -81,7 +81,7 @@ bool timings_are_trusted(const struct timings *timings);
 uint64_t model_predict(const struct lookup *lookup, rill_kind kind);
 
 /* A timing's `record`. */
-void timings_record(void *timings, uint64_t nanoseconds, size_t unused);
+void timings_record(void *subject, uint64_t nanoseconds, size_t unused);
 
 /* Once series have been restored, and before any worker runs. */
 void models_fit(void);

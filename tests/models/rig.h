@@ -5,7 +5,12 @@
 #include "base/scratch.h"
 #include "support/tasks.h"
 
-enum { US = 1000, MS = 1000 * US, KIB = 1 << 10, MIB = 1 << 20, FULL = 8 /* samples */ };
+#define US UINT64_C(1000)
+#define MS UINT64_C(1000000)
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+enum { FULL = 8 }; /* samples */
 
 /* ---- Times, for a codelet of that name with one vector of that many bytes ---- */
 

@@ -219,7 +219,7 @@ TEST_EACH(the_most_specific_variable_chooses_the_folder, 3)
 	static const char *const folders[] = { "/.starpu/rill", "/rill", "" };
 	char typed[PATH_MAX];
 	snprintf(typed, sizeof typed, " \"%s\"\r", scratch_root());
-	for (int i = 0; i <= _i; i++)
+	for (int i = 0; i <= _i && i < LENGTH(variables); i++)
 		setenv(variables[i], typed, 1);
 	capture_stderr();
 	run_feeding_gemm();
