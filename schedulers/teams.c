@@ -20,6 +20,7 @@ enum {
 struct team {
 	_Alignas(LINE) _Atomic(rill_job *) inbox; /* newest first */
 	_Atomic size_t in_inbox;
+	_Alignas(LINE) _Atomic int jobless; /* counted only while jobs are long */
 	_Alignas(LINE) _Atomic int soloist;
 	int node, first_worker, worker_count;
 	struct {
@@ -33,7 +34,7 @@ struct member {
 	/* The worker's own. */
 	_Alignas(LINE) struct team *team;
 	int id, victim;
-	bool solo, may_rank, has_run;
+	bool solo, may_rank, has_run, jobless;
 	unsigned streak;                    /* tiny tasks in a row */
 	uint64_t beats_seen, beats_seen_at; /* the soloist's */
 };
@@ -106,9 +107,22 @@ size_t teams_queued(const struct teams *teams, int node)
 }
 
 /* Until a worker has timed a codelet, its grain means nothing. */
-static bool ranks_jobs(const struct member *self)
+static bool has_long_jobs(const struct member *self)
 {
 	return self->may_rank && self->has_run && rill_worker_grain(self->id) >= COARSE_GRAIN_NS;
+}
+
+/* While any worker lacks a job, every job starts at once, and the order is not worth finding. */
+static bool ranks_jobs(const struct member *self)
+{
+	return has_long_jobs(self) && !atomic_load_explicit(&self->team->jobless, memory_order_relaxed);
+}
+
+static void set_jobless(struct member *self, bool jobless)
+{
+	if (self->jobless != jobless)
+		atomic_fetch_add_explicit(&self->team->jobless, jobless ? 1 : -1, memory_order_relaxed);
+	self->jobless = jobless;
 }
 
 void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum sharing sharing)
@@ -292,6 +306,7 @@ rill_job *teams_pop(struct teams *teams, int worker)
 		weigh_solo(self);
 		self->has_run = true;
 	}
+	set_jobless(self, !job && has_long_jobs(self));
 	return job;
 }
 
