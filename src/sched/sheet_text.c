@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 static const char *const kind_names[KIND_COUNT] = { [RILL_CPU] = "cpu", [RILL_CUDA] = "cuda" };
 
@@ -13,9 +14,14 @@ static const char *const kind_names[KIND_COUNT] = { [RILL_CPU] = "cpu", [RILL_CU
 
 static char *skip_blanks(char **cursor)
 {
-	while (**cursor == ' ' || **cursor == '\t')
-		++*cursor;
-	return *cursor;
+	for (;;) {
+		if (**cursor == ' ' || **cursor == '\t')
+			++*cursor;
+		else if (**cursor == *NO_BREAK_SPACE && (*cursor)[1] == NO_BREAK_SPACE[1])
+			*cursor += strlen(NO_BREAK_SPACE);
+		else
+			return *cursor;
+	}
 }
 
 static bool is_at_end(char **cursor)
