@@ -60,8 +60,8 @@ int rill_release(rill_data *data)
 	int status = submitter_enter();
 	if (status || (status = hold_end(data, &task)))
 		return in_function(status, __func__);
-	int node = ((const struct hold *)task->arg)->node;
-	if (node > RILL_HOST)
+	int node;
+	for_each_node (node, ((const struct hold *)task->arg)->pins)
 		data_unpin(&data->data, node);
 	struct task_list ready = { 0 };
 	control_pass_on(task, &ready);

@@ -5,6 +5,7 @@ void hold_begin(struct hold *hold, struct submitter *holder)
 	rill_data *handle = hold->task->uses[0].handle;
 	handle_lock(handle, this_submitter->id);
 	hold->holder = holder;
+	hold->pins = hold->node > RILL_HOST ? node_bit(hold->node) : 0;
 	LIST_INSERT_HEAD(&handle->holds, hold, of_handle);
 	if (holder)
 		LIST_INSERT_HEAD(&holder->holds, hold, of_holder);
@@ -35,6 +36,14 @@ static int refuse(const rill_data *handle)
 			 data_label(&handle->data).text);
 }
 
+/* A release names no node, so the program may have meant another hold and still use this one's replica. */
+static void bequeath_pins(struct hold *ended, struct hold *heir)
+{
+	uint64_t spare = ended->pins & heir->pins;
+	heir->pins |= ended->pins;
+	ended->pins = spare;
+}
+
 /* Takes the calling thread's hold from it, or else finds one that has no holder. */
 static int let_go(rill_data *handle, struct task **ended)
 {
@@ -50,6 +59,8 @@ static int let_go(rill_data *handle, struct task **ended)
 		disown(hold);
 	if (hold && ended) {
 		LIST_REMOVE(hold, of_handle);
+		if (!LIST_EMPTY(&handle->holds))
+			bequeath_pins(hold, LIST_FIRST(&handle->holds));
 		*ended = hold->task;
 	}
 	handle_unlock(handle);

@@ -15,6 +15,7 @@ struct hold {
 
 	/* Under the handle's lock. */
 	struct submitter *holder; /* NULL: any thread may release it */
+	uint64_t pins;            /* the devices whose replicas it keeps */
 	LIST_ENTRY(hold) of_handle;
 
 	LIST_ENTRY(hold) of_holder; /* the holder's alone */
@@ -23,7 +24,8 @@ struct hold {
 /* `holder` is the calling thread's record, or NULL. */
 void hold_begin(struct hold *hold, struct submitter *holder);
 
-/* Ends the calling thread's hold, or else one that has no holder. The caller releases its task. */
+/* Ends the calling thread's hold, or else one that has no holder. The caller ends the pins that are left in
+ * it, and releases its task. */
 int hold_end(rill_data *handle, struct task **task);
 
 int hold_hand_off(rill_data *handle);

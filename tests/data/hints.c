@@ -214,6 +214,28 @@ TEST(data_held_on_a_gpu_is_the_holders_to_write_and_is_not_evicted)
 	stop_gpus();
 }
 
+/* rill_release() names no node, so it may be meant for either hold. */
+TEST_EACH(a_copy_held_on_a_gpu_stays_until_the_datas_last_release, 2)
+{
+	rill_view view;
+	rill_replica_info replica;
+	start_gpus(.ncuda = 1, .device_limit = 2 * BYTES + SLACK);
+	rill_data *data = register_ramp(0);
+	assert_ok(rill_acquire_on(data, _i ? 1 : RILL_HOST, RILL_R, NULL, NULL));
+	assert_ok(rill_acquire_on(data, 1, RILL_R, NULL, &view));
+	assert_ok(rill_release(data));
+	for (int i = 0; i < 4; i++)
+		submit_update(ON_GPU(0), register_ints(NULL, INTS), NULL, FILL(-1));
+	assert_ok(rill_wait_all());
+	assert_ok(rill_get_replica(data, 1, &replica));
+	ck_assert(replica.valid && replica.view.ptr == view.ptr);
+
+	assert_ok(rill_release(data));
+	submit_update(ON_GPU(0), register_ints(NULL, (size_t)2 * INTS), NULL, FILL(-1));
+	assert_ok(rill_wait_all());
+	stop_gpus();
+}
+
 TEST(an_acquire_on_no_node_moves_nothing_and_one_that_cannot_fit_says_so)
 {
 	rill_view view;
