@@ -16,7 +16,7 @@ struct worker *workers;
 int worker_count;
 struct crew crews[MAX_NODES];
 _Atomic bool workers_stopping;
-_Atomic unsigned pauses;
+_Atomic bool pause_in_force;
 FAST_THREAD_LOCAL struct worker *this_worker;
 
 static bool exists(int worker)

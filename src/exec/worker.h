@@ -60,11 +60,11 @@ extern struct worker *workers;
 extern int worker_count;
 extern struct crew crews[MAX_NODES];
 extern _Atomic bool workers_stopping;
-extern _Atomic unsigned pauses;
+extern _Atomic bool pause_in_force;
 
 static inline bool workers_paused(void)
 {
-	return unlikely(load_acquire(&pauses));
+	return unlikely(load_acquire(&pause_in_force));
 }
 
 /* NULL on the program's threads. */

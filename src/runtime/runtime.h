@@ -30,7 +30,9 @@ int check_arg(const void *arg, size_t size);
 uint64_t nodes_for_codelet(const rill_codelet *codelet);
 int nodes_in_place(rill_place place, uint64_t *mask);
 
-void end_pauses(void);
+/* From the first call to the second, no pause holds the workers up. */
+void overrule_pauses(void);
+void forget_pauses(void);
 
 /* Gives a complete task its place in the order, and dispatches it if it is ready. After an error the task
  * is still the caller's. */

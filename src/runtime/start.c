@@ -124,15 +124,16 @@ int rill_shutdown(void)
 	int status = enter_blocking(__func__);
 	if (status)
 		return status;
-	end_pauses();
-	if ((status = wait_for_all(__func__)))
+	overrule_pauses();
+	if ((status = wait_for_all(__func__))) {
+		forget_pauses();
 		return status;
+	}
 	atomic_store(&phase, CHANGING);
-	/* A task may have paused rill again. */
-	end_pauses();
 	unregister_all();
 	wait_for_all(__func__);
 	stop();
+	forget_pauses();
 	status = failure_log_take_unreported();
 	/* Programs often ignore this function's result, and a wrong answer must not pass in silence. */
 	if (status)

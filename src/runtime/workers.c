@@ -6,18 +6,31 @@
 #include "task/event.h"
 #include <stdlib.h>
 
+/* During a shutdown they are still counted, so that a task's rill_resume() finds its rill_pause(). */
+static struct {
+	pthread_mutex_t lock;
+	size_t count;
+	bool overruled;
+} pauses = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void apply_and_unlock(void)
+{
+	bool in_force = pauses.count && !pauses.overruled;
+	bool was_in_force = atomic_exchange(&pause_in_force, in_force);
+	pthread_mutex_unlock(&pauses.lock);
+	for (int worker = 0; was_in_force && !in_force && worker < worker_count; worker++)
+		rill_wake_worker(worker);
+}
+
 int rill_pause(void)
 {
 	int status = require_running();
-	if (!status)
-		atomic_fetch_add(&pauses, 1);
-	return status;
-}
-
-static void wake_all(void)
-{
-	for (int worker = 0; worker < worker_count; worker++)
-		rill_wake_worker(worker);
+	if (status)
+		return status;
+	pthread_mutex_lock(&pauses.lock);
+	pauses.count++;
+	apply_and_unlock();
+	return 0;
 }
 
 int rill_resume(void)
@@ -25,18 +38,26 @@ int rill_resume(void)
 	int status = require_running();
 	if (status)
 		return status;
-	unsigned count = atomic_load(&pauses);
-	while (count && !atomic_compare_exchange_weak(&pauses, &count, count - 1))
-		continue;
-	if (count == 1)
-		wake_all();
-	return count ? 0 : rill_fail(-EINVAL, "%s(): rill is not paused", __func__);
+	pthread_mutex_lock(&pauses.lock);
+	bool was_paused = pauses.count;
+	pauses.count -= was_paused;
+	apply_and_unlock();
+	return was_paused ? 0 : rill_fail(-EINVAL, "%s(): rill is not paused", __func__);
 }
 
-void end_pauses(void)
+void overrule_pauses(void)
 {
-	if (atomic_exchange(&pauses, 0))
-		wake_all();
+	pthread_mutex_lock(&pauses.lock);
+	pauses.overruled = true;
+	apply_and_unlock();
+}
+
+void forget_pauses(void)
+{
+	pthread_mutex_lock(&pauses.lock);
+	pauses.count = 0;
+	pauses.overruled = false;
+	apply_and_unlock();
 }
 
 struct visit {

@@ -64,6 +64,38 @@ TEST(a_resume_needs_a_pause_and_a_pause_ends_with_the_runtime)
 	stop_rill();
 }
 
+static int pause_cpu(const rill_call *call)
+{
+	(void)call;
+	return rill_pause();
+}
+
+static int resume_cpu(const rill_call *call)
+{
+	(void)call;
+	return rill_resume();
+}
+
+/* The first pause keeps the tasks from starting before the shutdown has. */
+TEST(a_pause_that_a_task_begins_does_not_hold_up_the_shutdown_or_outlast_it)
+{
+	static const rill_codelet pauser = { .name = "pause", .cpu = pause_cpu };
+	static const rill_codelet resumer = { .name = "resume", .cpu = resume_cpu };
+	int home = 0;
+	start_cpus(1);
+	rill_data *x = register_int(&home, "x");
+	assert_ok(rill_pause());
+	submit(.codelet = &resumer, .uses = { { x, RILL_RW } });
+	submit(.codelet = &pauser, .uses = { { x, RILL_RW } });
+	submit_add(x, 1);
+	stop_rill();
+	ck_assert_int_eq(home, 1);
+	start_cpus(1);
+	let_ready_tasks_run();
+	assert_fails(rill_resume(), -EINVAL, "pause");
+	stop_rill();
+}
+
 TEST(the_bound_on_unfinished_tasks_yields_behind_a_pause)
 {
 	enum { BOUND = 16, FLOOD = 20 * BOUND };
