@@ -50,6 +50,22 @@ void postponement_begin(struct task *task, struct failure *failure, struct task_
 		order_satisfy(task, ready);
 }
 
+/* A failure marks the task's data, which other tasks may have their turn on by now. Returns false if the task
+ * waits for its own, and will be ready again. */
+static bool take_turn_again(struct task *task)
+{
+	bool takes_turns = false;
+	for_each_use (use, task)
+		takes_turns |= use->access & ACCESS_TAKES_TURNS && use->access & RILL_W;
+	if (!takes_turns || task->traits & TRAIT_TURNS)
+		return true;
+	order_pin(task);
+	task->traits |= TRAIT_TURNS;
+	task->job.next = NULL;
+	order_unpin(task);
+	return tokens_take(task);
+}
+
 void postponement_end(struct task *task, struct task_list *ready)
 {
 	struct postponement *postponement = task->postponement;
@@ -65,12 +81,15 @@ void postponement_end(struct task *task, struct task_list *ready)
 		dispatch_chore(workers[0].node, task);
 		return;
 	}
-	struct failure *failure = task->failure ? task->failure : event_failure(event);
+	if (!task->failure)
+		task->failure = event_failure(event);
+	if (task->failure && !take_turn_again(task))
+		return;
 	order_pin(task);
 	task->traits &= (uint16_t)~TRAIT_POSTPONED;
 	task->release = postponement->release;
 	order_unpin(task);
 	event_drop(event);
 	free(postponement);
-	retire(task, failure, ready);
+	retire(task, task->failure, ready);
 }

@@ -84,6 +84,31 @@ TEST(a_postponed_task_gives_up_its_turn)
 	stop_rill();
 }
 
+TEST(a_postponed_task_that_fails_takes_another_turn_to_mark_its_data)
+{
+	int value = 0;
+	struct gate gate = { 0 };
+	start_cpus(2);
+	struct postponed postponed = { .event = new_event() };
+	rill_data *data = register_int(&value, "value");
+	rill_event *done = new_event();
+	submit(.codelet = &postpone, .uses = { { data, RILL_COMMUTE } }, POINTER_ARG(&postponed),
+	       .done = done);
+	wait_until(postponed.called);
+	hold_worker(&gate, data, RILL_COMMUTE);
+	assert_ok(rill_event_trigger(postponed.event, TEST_FAILURE));
+	let_ready_tasks_run();
+	let_ready_tasks_run();
+	ck_assert(!rill_event_has_fired(done));
+	gate.open = true;
+	ck_assert_int_eq(finish_event(done), TEST_FAILURE);
+	ck_assert_int_eq(rill_wait_data(data), TEST_FAILURE);
+	submit(.codelet = &do_nothing, .uses = { { data, RILL_UNORDERED_W } });
+	assert_ok(rill_unregister(data));
+	rill_event_destroy(postponed.event);
+	stop_rill();
+}
+
 static void wait_for_all(void *unused)
 {
 	(void)unused;
