@@ -1,6 +1,7 @@
 /* The part of layout.h that is about custom layouts. */
 #include "base/error.h"
 #include "data/layout.h"
+#include "device/port.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +64,7 @@ int layout_place(const struct layout *layout, struct block *block, int node, cha
 	void *descriptor = copy_descriptor(layout->custom, layout->descriptor);
 	if (!descriptor)
 		return -ENOMEM;
+	port_expect_litter(this_port);
 	unsigned messages = error_count();
 	int status = blame(layout->custom, layout->custom->place(descriptor, block->ptr, node), messages);
 	if (status)
@@ -76,6 +78,7 @@ void layout_unplace(const struct layout *layout, int node, char *ptr)
 {
 	if (!layout->custom)
 		return;
+	port_expect_litter(this_port);
 	if (layout->custom->forget)
 		layout->custom->forget(ptr, node);
 	free(ptr);

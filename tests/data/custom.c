@@ -195,3 +195,34 @@ TEST(a_csr_matrix_of_impossible_size_is_refused)
 		     -EINVAL, "overflow");
 	stop_gpus();
 }
+
+static int place_untidily(void *descriptor, void *block, int node)
+{
+	ck_assert_int_eq(cudaSetDevice(-1), cudaErrorInvalidDevice);
+	return place_pair(descriptor, block, node);
+}
+
+static int do_nothing_on_gpu(const rill_call *call)
+{
+	(void)call;
+	return 0;
+}
+
+/* The pause has the worker launch the tasks back to back. */
+TEST(an_error_left_by_a_layout_is_not_blamed_on_a_task)
+{
+	static const rill_codelet idle = { .name = "idle", .cuda = do_nothing_on_gpu };
+	rill_custom_layout layout = pair_layout;
+	layout.place = place_untidily;
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	assert_ok(rill_pause());
+	for (int i = 0; i < 8; i++) {
+		rill_data *data;
+		assert_ok(
+			rill_register_custom(&data, &layout, &(struct pair){ .count = INTS }, RILL_NO_NODE));
+		assert_ok(rill_submit(&(rill_task){ .codelet = &idle, .uses = { { data, RILL_W } } }));
+	}
+	assert_ok(rill_resume());
+	assert_ok(rill_wait_all());
+	stop_gpus();
+}
