@@ -30,6 +30,7 @@ struct team {
 
 struct member {
 	_Alignas(LINE) rill_shared_queue jobs;
+	_Atomic bool moving; /* it has jobs that have left the inbox, and are in no queue yet */
 	_Alignas(LINE) _Atomic uint64_t beats; /* one for each time it asks for a job */
 	/* The worker's own. */
 	_Alignas(LINE) struct team *team;
@@ -222,6 +223,7 @@ static rill_job *empty_inbox(struct member *self, bool keep_oldest)
 	if (!atomic_load(&self->team->inbox))
 		return NULL;
 	atomic_store_explicit(&self->team->in_inbox, 0, memory_order_relaxed);
+	atomic_store_explicit(&self->moving, true, memory_order_relaxed); /* the exchange releases it */
 	rill_job *oldest = NULL;
 	for (rill_job *job = atomic_exchange(&self->team->inbox, NULL), *next; job; job = next) {
 		next = job->next;
@@ -232,6 +234,7 @@ static rill_job *empty_inbox(struct member *self, bool keep_oldest)
 		next = job->next;
 		rill_shared_queue_push(&self->jobs, job);
 	}
+	atomic_store_explicit(&self->moving, false, memory_order_release);
 	return keep_oldest ? oldest : NULL;
 }
 
@@ -327,15 +330,18 @@ bool teams_keep(struct teams *teams, rill_job *job, int worker)
 	return true;
 }
 
+/* Moving a job wakes nobody, so this looks in the order in which jobs move. */
 bool teams_may_sleep(struct teams *teams, int worker)
 {
 	struct member *self = &teams->members[worker];
 	struct team *team = self->team;
 	end_solo(self);
-	if (atomic_load(&team->soloist) != NOBODY || atomic_load(&team->inbox) || most_urgent(team, INT_MIN))
+	if (atomic_load(&team->soloist) != NOBODY || atomic_load(&team->inbox))
 		return false;
-	for (int i = 0; i < team->worker_count; i++)
-		if (rill_shared_queue_length(&teams->members[team->first_worker + i].jobs))
+	for (int i = 0; i < team->worker_count; i++) {
+		const struct member *other = &teams->members[team->first_worker + i];
+		if (atomic_load(&other->moving) || rill_shared_queue_length(&other->jobs))
 			return false;
-	return true;
+	}
+	return !most_urgent(team, INT_MIN);
 }
