@@ -146,6 +146,7 @@ struct fake_cuda_entry {
 	int thread;       /* numbered from 1 */
 	int stream;       /* numbered from 1 and never reused; 0 is a default stream */
 	int device;       /* the stream's */
+	int priority;     /* the stream's; lower is sooner */
 	int from, to;     /* of a copy: a device or FAKE_CUDA_HOST */
 	size_t bytes;     /* of a copy */
 	bool pageable;    /* of a copy: its host end is not pinned */

@@ -136,6 +136,7 @@ struct CUstream_st {
 	size_t slot; /* in vector clocks; reused once the host has seen all of the stream's work finish */
 	int number;  /* 0: a default stream, which has no owner */
 	int device;
+	int priority;
 	int owner; /* the first thread to put anything on it, or 0 */
 	bool destroyed;
 };

@@ -27,6 +27,7 @@ void fake_log(cudaStream_t stream, struct fake_cuda_entry entry)
 	entry.thread = fake_thread.number;
 	entry.stream = stream->number;
 	entry.device = stream->device;
+	entry.priority = stream->priority;
 	if (fake.config.trace)
 		print(&entry);
 	if (entry_count < MAX_ENTRIES) {

@@ -92,7 +92,7 @@ void fake_reset_streams(void)
 	created = 0;
 }
 
-static cudaError_t create(cudaStream_t *stream, unsigned flags)
+static cudaError_t create(cudaStream_t *stream, unsigned flags, int priority)
 {
 	cudaError_t status = fake_device_status(fake_thread.device);
 
@@ -101,20 +101,20 @@ static cudaError_t create(cudaStream_t *stream, unsigned flags)
 	if (flags != cudaStreamNonBlocking)
 		return fake_violate(FAKE_CUDA_BLOCKING_STREAM, "the default stream would serialise this one");
 	*stream = new_stream(++created);
+	(*stream)->priority = priority;
 	fake.stats.streams++;
 	return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 {
-	return FAKE_CALL(create(stream, flags));
+	return FAKE_CALL(create(stream, flags, 0));
 }
 
 /* A priority is a hint, so it constrains nothing here. */
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority)
 {
-	(void)priority;
-	return FAKE_CALL(create(stream, flags));
+	return FAKE_CALL(create(stream, flags, priority));
 }
 
 /* Its work still runs. */
