@@ -140,17 +140,27 @@ static uint32_t rank_of(const struct task *task)
 		       : load_relaxed(&search.latest);
 }
 
+static _Atomic uint32_t *current_offset(void)
+{
+	return &search.offsets[load_relaxed(&search.epoch) % KEPT_EPOCHS];
+}
+
+/* The first task of an epoch keeps its rank. One that had none takes the latest, since chains grow with the
+ * graph; but as they never shrink with it, that must not raise the task. */
 static void search_from(struct task *task, uint64_t now)
 {
-	uint32_t old_rank = rank_of(task);
+	uint32_t old_rank = rank_of(task), old_offset = load_relaxed(current_offset());
+	bool had_rank = task->rank_epoch;
 	bool fresh = false;
 	if (now >= load_relaxed(&search.next_check)) {
 		store_relaxed(&search.next_check, now + CHECK_INTERVAL);
 		fresh = start_epoch_if_due();
 	}
 	measure_chains(task);
+	uint32_t offset = old_rank - task->chain_length;
 	if (fresh)
-		store_relaxed(&search.offsets[task->rank_epoch % KEPT_EPOCHS], old_rank - task->chain_length);
+		store_relaxed(current_offset(),
+			      had_rank || (int32_t)(offset - old_offset) < 0 ? offset : old_offset);
 	store_relaxed(&search.latest, rank_of(task));
 }
 
