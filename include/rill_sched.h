@@ -56,13 +56,21 @@ RILL_API const char *rill_job_name(const rill_job *job);
 RILL_API size_t rill_job_bytes(const rill_job *job);
 RILL_API size_t rill_job_bytes_on(const rill_job *job, int node);
 
-/* Times are in nanoseconds. rill learns them as the program runs, and keeps them for its next run. */
+/* Times are in nanoseconds. rill learns them as the program runs, and keeps them for its next run. They are 0
+ * for a node or a kind that does not exist. */
 
 /* How long the job's codelet takes on that kind of worker, or 0 if that is not known. */
 RILL_API uint64_t rill_job_time(const rill_job *job, rill_kind kind);
 
 /* How long it takes to bring to the node what the job uses with `access`: RILL_R or RILL_RW. */
 RILL_API uint64_t rill_job_transfer_time(const rill_job *job, int node, rill_access access);
+
+/* The same for RILL_R, less the data that a job given to the node by rill_job_assign() will bring anyway. */
+RILL_API uint64_t rill_job_added_transfer_time(const rill_job *job, int node);
+
+/* Narrows the job to one of its nodes, and notes that what it reads will go there. Any other node is ignored.
+ */
+RILL_API void rill_job_assign(rill_job *job, int node);
 
 /* The work that a device has already taken: all of it, and the share that would go before the job. */
 typedef struct rill_backlog {

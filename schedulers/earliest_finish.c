@@ -3,6 +3,7 @@
  * Within a node it is work stealing, so a job that has no choice of node costs no more than under ws. While
  * the time that would decide a job's place is being measured, and the device has enough to do, the job waits.
  */
+#include "shares.h"
 #include "teams.h"
 #include "urgency.h"
 
@@ -10,7 +11,6 @@
 
 enum {
 	UNDECIDED = -2,
-	UNKNOWN_JOB_NS = 400000,
 	/* With this much to do, a device loses nothing if a job's placement is put off. */
 	WELL_FED_NS = 8000000,
 	/* An unmeasured CPU is taken to be slower than the device by one for each so many bytes, within
@@ -24,7 +24,8 @@ struct eft {
 	struct teams *teams;
 	rill_shared_queue undecided;
 	int cpu_count;
-	rill_kind kinds[64];
+	rill_kind kinds[MOST_NODES];
+	struct shares shares;
 };
 
 static int start(void **state)
@@ -54,13 +55,6 @@ static void stop(void *state)
 
 /* ---- Placing a job ---- */
 
-struct offer {
-	int node;
-	uint64_t run; /* 0: not known */
-	uint64_t wait, transfer;
-	uint64_t backlog; /* all of the node's work, whether or not it goes before the job */
-};
-
 static uint64_t finish_of(const struct offer *offer)
 {
 	return offer->wait + offer->transfer + offer->run;
@@ -82,27 +76,16 @@ static struct offer ask_device(const struct eft *eft, const rill_job *job, int n
 	return offer;
 }
 
-/* Among devices, even loads and data that stays put count for more than one job's finish. */
-static uint64_t burden_of(const struct offer *offer, const rill_job *job)
-{
-	enum { READ_WEIGHT = 4, WRITE_WEIGHT = 32 };
-	return offer->backlog + offer->run + READ_WEIGHT * rill_job_transfer_time(job, offer->node, RILL_R) +
-	       WRITE_WEIGHT * rill_job_transfer_time(job, offer->node, RILL_RW);
-}
-
 static struct offer best_device(const struct eft *eft, const rill_job *job)
 {
-	uint64_t devices = job->nodes & ~node_mask(RILL_HOST), least = UINT64_MAX;
-	struct offer best = { 0 };
-	for (uint64_t rest = devices; rest; rest &= rest - 1) {
-		struct offer offer = ask_device(eft, job, __builtin_ctzll(rest));
-		uint64_t burden = devices & (devices - 1) ? burden_of(&offer, job) : 0;
-		if (burden < least) {
-			least = burden;
-			best = offer;
-		}
-	}
-	return best;
+	uint64_t devices = job->nodes & ~node_mask(RILL_HOST);
+	if (!(devices & (devices - 1)))
+		return ask_device(eft, job, __builtin_ctzll(devices));
+	struct offer offers[MOST_NODES];
+	int count = 0;
+	for (; devices; devices &= devices - 1)
+		offers[count++] = ask_device(eft, job, __builtin_ctzll(devices));
+	return shares_choose(&eft->shares, job, offers, count);
 }
 
 /* Idle workers take a job at once, so any that is queued means that all are busy. */
@@ -138,9 +121,8 @@ static int winner_or_trial(const struct eft *eft, rill_job *job, const struct of
 	}
 }
 
-static int choose_node(const struct eft *eft, rill_job *job)
+static int choose_node(const struct eft *eft, rill_job *job, struct offer device)
 {
-	struct offer device = best_device(eft, job);
 	if (!(job->nodes & node_mask(RILL_HOST)))
 		return device.node;
 	if (!device.run)
@@ -159,15 +141,18 @@ static bool has_choice(const rill_job *job)
 }
 
 /* Narrows the job to one node, and returns that; or else UNDECIDED. */
-static int place(const struct eft *eft, rill_job *job, int worker)
+static int place(struct eft *eft, rill_job *job, int worker)
 {
 	if (!has_choice(job))
 		return __builtin_ctzll(job->nodes);
 	/* A job that is ready at its submission has nothing after it yet. */
 	if (worker >= 0)
 		rank_if_long(job, eft->kinds[last_node_of(job)]);
-	int node = choose_node(eft, job);
-	if (node != UNDECIDED)
+	struct offer device = best_device(eft, job);
+	int node = choose_node(eft, job, device);
+	if (node == device.node && device.share)
+		shares_give(&eft->shares, job, &device);
+	else if (node != UNDECIDED)
 		job->nodes = node_mask(node);
 	return node;
 }

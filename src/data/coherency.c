@@ -39,6 +39,8 @@ static int fetch(struct data *data, int node, int *needed)
 	}
 	if (node == RILL_HOST)
 		copies_of(data)->write_behind_wasted = false;
+	if (load_relaxed(&data->awaited))
+		atomic_fetch_and(&data->awaited, ~node_bit(node));
 	return allocate_and_fill(data, node, source);
 }
 
@@ -68,6 +70,7 @@ static struct fence obstacle(struct data *data, int node, rill_access access, co
 static void begin_write(struct data *data, int node, rill_access access)
 {
 	store_relaxed(&data->valid, node_bit(node));
+	store_relaxed(&data->awaited, 0);
 	copies_of(data)->lost_with = NULL;
 	if (access == RILL_W)
 		data_clear_failure(data);

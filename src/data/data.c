@@ -45,6 +45,7 @@ int data_init(struct data *data, const struct description *description)
 	data->host_view = layout_view(&data->layout, on_host ? data->home : NULL, on_host);
 	atomic_init(&data->attention, !on_host);
 	atomic_init(&data->valid, data->home || !data->layout.bytes ? node_bit(data->home_node) : 0);
+	atomic_init(&data->awaited, 0);
 	atomic_init(&data->copies, NULL);
 	data->failure = NULL;
 	data->name = NULL;

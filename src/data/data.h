@@ -44,6 +44,8 @@ struct data {
 	int home_node;
 	void *home;             /* NULL for a temporary */
 	_Atomic uint64_t valid; /* a bit for each node */
+	/* The devices that have been given a reader, and have yet to fetch the value. A hint for policies. */
+	_Atomic uint64_t awaited;
 
 	/* Why the data has no value. Only its writer sets or clears this. */
 	struct failure *failure;

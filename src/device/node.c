@@ -39,10 +39,14 @@ static void add_devices(const struct driver *driver, const struct settings *sett
 
 static void connect_to_peers(struct node *node)
 {
-	for (int i = 1; i < node_count; i++)
-		if (nodes[i].driver == node->driver && nodes[i].device.ordinal != node->device.ordinal &&
-		    node->driver->connect(node->device.ordinal, nodes[i].device.ordinal))
+	for (int i = 1; i < node_count; i++) {
+		if (i == node->index || nodes[i].driver != node->driver)
+			continue;
+		if (nodes[i].device.ordinal == node->device.ordinal)
+			node->twins |= node_bit(i);
+		else if (node->driver->connect(node->device.ordinal, nodes[i].device.ordinal))
 			node->reachable |= node_bit(i);
+	}
 }
 
 void nodes_open(const struct settings *settings)
@@ -90,13 +94,17 @@ rill_route node_route(int from, int to)
 
 int node_choose_source(uint64_t valid, int target)
 {
-	/* A peer with a link of its own spares the host's; any other goes through the host anyway. */
-	uint64_t linked = valid & nodes[target].reachable;
-	if (!linked)
-		return first_node(valid);
+	/* A twin's copy crosses no link, and a peer with a link of its own spares the host's. Any other
+	 * peer's goes through the host, so it is twice the work of the host's own. */
+	const uint64_t best_first[] = { nodes[target].twins, nodes[target].reachable, node_bit(RILL_HOST) };
+	for (size_t i = 0; i < COUNT_OF(best_first); i++)
+		if (valid & best_first[i]) {
+			valid &= best_first[i];
+			break;
+		}
 	/* The next one round, so that the targets share out the sources. */
-	uint64_t later = linked & ~(node_bit(target) - 1);
-	return first_node(later ? later : linked);
+	uint64_t later = valid & ~(node_bit(target) - 1);
+	return first_node(later ? later : valid);
 }
 
 int node_check_index(int node)

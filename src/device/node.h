@@ -14,6 +14,7 @@ struct node {
 	const struct driver *driver; /* NULL for the host */
 	struct device_info device;
 	uint64_t reachable; /* the nodes whose memory it can access directly */
+	uint64_t twins;     /* the other parts of a split device, if copies may go directly */
 	struct port *ports;
 	struct arena arena;
 	_Atomic(struct failure *) loss; /* set once, when the device fails for good */

@@ -1,6 +1,7 @@
 #include "exec/retire.h"
 
 #include "exec/dispatch.h"
+#include "sched/job.h"
 #include "task/event.h"
 #include "task/order.h"
 #include "task/progress.h"
@@ -47,6 +48,8 @@ static void fail_outputs(const struct task *task, struct failure *failure)
 	if (!(task->traits & TRAIT_CONSUMES) ||
 	    (failure != task->uses[0].handle->data.failure && failure != task->uses[1].handle->data.failure))
 		record_failure(failure);
+	if (task->traits & TRAIT_TIMED && task->kind == TASK_CODELET)
+		job_abandon_trial(task, nodes[this_worker->node].kind);
 	for_each_use (use, task)
 		fail_output(use, failure);
 }
