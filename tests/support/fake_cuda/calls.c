@@ -124,6 +124,7 @@ bool fake_enter(const char *function)
 
 	fake_lock();
 	fake.started = true;
+	fake_follow_real_time();
 	fake.stats.calls++;
 	call_counts[index]++;
 	fake_thread.function = function;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LATENCY = 1000, BYTES_PER_NANOSECOND = 16 };
+enum { LATENCY = 1000, BYTES_PER_MICROSECOND = 16000 };
 
 struct shape {
 	size_t width, rows, to_pitch, from_pitch;
@@ -91,8 +91,9 @@ static void enqueue(cudaStream_t stream, const struct fake_location *to, const s
 		.bytes = shape.width * shape.rows,
 		.pageable = !from->allocation || !to->allocation,
 	};
+	uint64_t speed = fake.config.copy_speed ? fake.config.copy_speed : BYTES_PER_MICROSECOND;
 
-	fake_enqueue(stream, create_work(to, from, shape), LATENCY + entry.bytes / BYTES_PER_NANOSECOND);
+	fake_enqueue(stream, create_work(to, from, shape), LATENCY + 1000 * entry.bytes / speed);
 	fake_log(stream, entry);
 	fake.stats.pageable_copies += entry.pageable;
 	if (from->allocation)

@@ -42,6 +42,8 @@ struct fake_cuda_config {
 	bool tolerate_violations;   /* FAKE_CUDA_TOLERATE: count violations instead of aborting */
 	bool check_leaks;           /* FAKE_CUDA_CHECK_LEAKS: call fake_cuda_check_leaks() at exit */
 	bool trace;                 /* FAKE_CUDA_TRACE: print the log on stderr as it grows */
+	uint64_t copy_speed;        /* in bytes a microsecond; 16000 by default */
+	bool real_time;             /* the virtual clock follows the real one, however often it is polled */
 };
 
 /* Frees everything, forgets every count and fault, and starts afresh. NULL reads the environment. */

@@ -172,6 +172,9 @@ cudaError_t fake_await(const struct fake_point *point, int device);
 
 /* Runs all work, and teaches the host nothing. */
 void fake_drain(void);
+
+/* Does nothing unless `real_time` is set. */
+void fake_follow_real_time(void);
 void fake_reset_timeline(void);
 
 /* ---- hazards.c ---- */

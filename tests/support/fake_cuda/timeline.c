@@ -2,10 +2,11 @@
  *
  * Work is given its end time when it is enqueued: after all that it must follow, plus a random delay.
  * Running it in order of end time therefore respects streams and events, and nothing else. Only a query
- * or a synchronise moves the clock. */
+ * or a synchronise moves the clock, unless it follows real time. */
 #include "internal.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum {
 	SHORT_DELAY = 4000, /* nanoseconds */
@@ -18,6 +19,7 @@ enum {
 static struct fake_work **heap; /* the earliest end first */
 static size_t heap_count, heap_capacity;
 static uint64_t last_serial;
+static uint64_t real_origin;
 
 static bool ends_before(const struct fake_work *a, const struct fake_work *b)
 {
@@ -103,11 +105,25 @@ static void advance_to(uint64_t time)
 		fake.stats.nanoseconds = time;
 }
 
+void fake_follow_real_time(void)
+{
+	struct timespec time;
+
+	if (!fake.config.real_time || fake.paused || clock_gettime(CLOCK_MONOTONIC, &time) != 0)
+		return;
+
+	uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+
+	if (!real_origin)
+		real_origin = now;
+	advance_to(now - real_origin);
+}
+
 cudaError_t fake_poll(const struct fake_point *point, int device)
 {
 	uint64_t now = fake.stats.nanoseconds;
 
-	if (point->time > now && !fake.paused)
+	if (point->time > now && !fake.paused && !fake.config.real_time)
 		advance_to(now + 1 + fake_random_below(POLL_STEP) + (point->time - now) / POLL_SHARE);
 	if (fake_device_status(device) != cudaSuccess)
 		return fake_device_status(device);
@@ -147,5 +163,5 @@ void fake_reset_timeline(void)
 {
 	while (heap_count)
 		free(heap[--heap_count]);
-	last_serial = 0;
+	last_serial = real_origin = 0;
 }

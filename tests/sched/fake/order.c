@@ -1,0 +1,164 @@
+/* The order of long tasks: the critical path, and a device's bay. */
+#include "rig.h"
+
+static const char *const ranking_policies[] = { "eft", "prio" };
+enum { WAYS = 2 * LENGTH(ranking_policies), SHORT_CHAINS = 12 };
+
+static int dawdle_cpu(const rill_call *call)
+{
+	(void)call;
+	usleep(100);
+	return 0;
+}
+
+static void do_no_errand(void *unused)
+{
+	(void)unused;
+}
+
+/* Leaves rill paused, with one worker free to run the codelet that it returns. `eft` ranks for CPUs only
+ * if there are several, and they have been running long tasks. */
+static const rill_codelet *start_ranking(int way, struct gate *other_cpu)
+{
+	static const rill_codelet dawdle = { .name = "dawdle", .cpu = dawdle_cpu };
+	bool gpu = way & 1;
+	start_machine(.ncpu = 2, .ncuda = gpu ? 1 : RILL_NONE, .sched = ranking_policies[way / 2],
+		      .max_pending = 1000000);
+	submit(.codelet = &wait_at_gate, POINTER_ARG(other_cpu), .place = { RILL_ON_WORKER, 1 });
+	wait_until(other_cpu->reached);
+	for (int i = 0; i < 40; i++)
+		submit(.codelet = &dawdle);
+	wait_until(rill_unfinished_tasks() == 1);
+	const rill_codelet *codelet = gpu ? &on_gpu : &on_cpu;
+	teach(codelet, new_block(1), gpu ? RILL_CUDA : RILL_CPU, MILLISECOND);
+	assert_ok(rill_pause());
+	run_on_worker(2, do_no_errand, NULL); /* the worker has seen the pause */
+	return codelet;
+}
+
+/* Only the first task has `head` for its probe. The data is on no node yet, so no copy decides the order. */
+static rill_data *submit_chain(const rill_codelet *codelet, struct probe *head, int length)
+{
+	static struct probe rest = { .nanoseconds = MILLISECOND };
+	rill_data *data;
+	assert_ok(rill_register(&data, rill_vector(NULL, 1, 1)));
+	for (int i = 0; i < length; i++)
+		submit(.codelet = codelet, .uses = { { data, i ? RILL_RW : RILL_W } },
+		       POINTER_ARG(i ? &rest : head));
+	return data;
+}
+
+static void run_and_stop(struct gate *other_cpu, struct probe *awaited)
+{
+	assert_ok(rill_resume());
+	wait_until(awaited->turn);
+	other_cpu->open = true;
+	stop_rill();
+}
+
+/* Any recursion along the longest chain would overflow a worker's stack. */
+TEST_EACH(the_longest_chain_starts_first, 2 * WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe others = { 0 }, longest = { 0 };
+	const rill_codelet *codelet = start_ranking(_i % WAYS, &other_cpu);
+	for (int i = 0; i < SHORT_CHAINS; i++) {
+		if (i == SHORT_CHAINS / 2)
+			submit_chain(codelet, &longest, _i < WAYS ? 6 : _i & 1 ? 5000 : 200000);
+		submit_chain(codelet, &others, 1 + i % 4);
+	}
+	run_and_stop(&other_cpu, &longest);
+	ck_assert_int_eq(longest.turn, 1);
+}
+
+TEST_EACH(a_chain_is_measured_in_time_and_not_in_tasks, WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe many = { 0 }, slow = { 0 }, last = { 0 };
+	const rill_codelet *codelet = start_ranking(_i, &other_cpu);
+	submit_chain(codelet, &many, 20);
+	rill_data *data = submit_chain(codelet, &slow, 1);
+	teach(&on_either, data, RILL_CPU, SECOND);
+	submit(.codelet = &on_either, .uses = { { data, RILL_R } }, POINTER_ARG(&last),
+	       .place = { RILL_ON_KIND, RILL_CPU });
+	run_and_stop(&other_cpu, &slow);
+	ck_assert_int_eq(slow.turn, 1);
+}
+
+TEST_EACH(a_priority_beats_the_critical_path, WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe chain = { 0 }, urgent = { 0 };
+	const rill_codelet *codelet = start_ranking(_i, &other_cpu);
+	submit_chain(codelet, &chain, 20);
+	submit(.codelet = codelet, POINTER_ARG(&urgent), .priority = 1);
+	run_and_stop(&other_cpu, &urgent);
+	ck_assert_int_eq(urgent.turn, 1);
+}
+
+/* `head` is followed by a chain through events alone. */
+TEST_EACH(the_critical_path_goes_through_events, WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe other = { 0 }, head = { 0 };
+	const rill_codelet *codelet = start_ranking(_i, &other_cpu);
+	teach(codelet, NULL, _i & 1 ? RILL_CUDA : RILL_CPU, MILLISECOND);
+	submit_chain(codelet, &other, 4);
+	rill_event *previous = NULL;
+	for (int i = 0; i < 8; i++) {
+		rill_event *done = new_event();
+		submit(.codelet = codelet, POINTER_ARG(i ? &other : &head), .done = done, .after = &previous,
+		       .after_count = i > 0);
+		rill_event_destroy(previous);
+		previous = done;
+	}
+	rill_event_destroy(previous);
+	run_and_stop(&other_cpu, &head);
+	ck_assert_int_eq(head.turn, 1);
+}
+
+/* Two tasks behind the head wait for each other for ever. The search must end, and the rest must run.
+ * rill cannot be stopped after this. */
+TEST_EACH(the_search_for_the_critical_path_survives_a_cycle, WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe head = { 0 }, stuck = { 0 }, other = { 0 };
+	const rill_codelet *codelet = start_ranking(_i, &other_cpu);
+	rill_data *data = submit_chain(codelet, &head, 3);
+	rill_event *events[] = { new_event(), new_event() };
+	for (int i = 0; i < 2; i++)
+		submit(.codelet = codelet, .uses = { { data, RILL_R } }, POINTER_ARG(&stuck),
+		       .done = events[i], .after = &events[1 - i], .after_count = 1);
+	submit_chain(codelet, &other, 1);
+	assert_ok(rill_resume());
+	wait_until(head.turn && other.turn);
+	other_cpu.open = true;
+	ck_assert_int_eq(head.turn, 1);
+	wait_until(rill_unfinished_tasks() == 2);
+	ck_assert_int_eq(stuck.turn, 0);
+}
+
+/* ---- The bay ---- */
+
+/* Each task is in the bay before the next is submitted, so the policy's queues have no part in the order. */
+TEST_EACH(a_device_runs_the_long_tasks_that_it_has_taken_most_urgent_first, POLICY_COUNT)
+{
+	static const char *const policies[POLICY_COUNT] = { "eft", "ws", "prio", "eager" };
+	static const int priorities[] = { 2, -1, 7, 0, 5, 1, 6, 3, 4 };
+	struct probe filler = { 0 }, probes[LENGTH(priorities)] = { 0 };
+	start_machine(.ncpu = RILL_NONE, .ncuda = 1, .sched = policies[_i]);
+	teach(&on_gpu, NULL, RILL_CUDA, MILLISECOND);
+	occupy_gpu(MILLISECOND);
+	submit(.codelet = &on_gpu, POINTER_ARG(&filler));
+	wait_until(filler.turn);
+	for (int i = 0; i < LENGTH(probes); i++) {
+		probes[i].nanoseconds = MILLISECOND;
+		submit(.codelet = &on_gpu, POINTER_ARG(&probes[i]), .priority = priorities[i]);
+		wait_until(rill_job_backlog(&(rill_job){ 0 }, 1).all == (3U + i) * MILLISECOND);
+	}
+	fake_cuda_resume();
+	stop_rill();
+	for (int i = 0; i < LENGTH(probes); i++)
+		ck_assert_int_eq(probes[i].turn - filler.turn,
+				 _i == EAGER_POLICY ? 1 + i : 8 - priorities[i]);
+}
