@@ -113,10 +113,11 @@ static bool has_long_jobs(const struct member *self)
 	return self->may_rank && self->has_run && rill_worker_grain(self->id) >= COARSE_GRAIN_NS;
 }
 
-/* While any worker lacks a job, every job starts at once, and the order is not worth finding. */
+/* While another worker lacks a job, every job starts at once, and the order is not worth finding. */
 static bool ranks_jobs(const struct member *self)
 {
-	return has_long_jobs(self) && !atomic_load_explicit(&self->team->jobless, memory_order_relaxed);
+	return has_long_jobs(self) &&
+	       atomic_load_explicit(&self->team->jobless, memory_order_relaxed) <= self->jobless;
 }
 
 static void set_jobless(struct member *self, bool jobless)
