@@ -204,6 +204,9 @@ static int unregister(starpu_data_handle_t handle, enum ending ending)
 					  "starpu_data_partition_clean()");
 	if (duplicate_lives_on(handle))
 		return 0;
+	/* Tasks and callbacks may still submit work on the handle while this thread waits. */
+	while (ending != LATER && rill_is_ready(handle->data, RILL_RW) == 0 && !rill_wait_data(handle->data))
+		continue;
 	int status = partitions_dissolve(handle);
 	if (!status && ending == DISCARD)
 		status = rill_invalidate(handle->data);

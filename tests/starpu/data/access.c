@@ -229,6 +229,24 @@ TEST(a_callback_must_not_wait_for_data)
 	stop_rig();
 }
 
+static void scale_once_main_waits(void *handle)
+{
+	wait_until(rill_unfinished_tasks() > 1);
+	scale(handle, 3, 0, 1);
+	starpu_data_release(handle);
+}
+
+TEST(a_callback_may_submit_on_data_whose_unregistration_waits)
+{
+	int value = 2;
+	start_rig();
+	starpu_data_handle_t handle = vector_of(&value, 1);
+	assert_ok(starpu_data_acquire_cb(handle, STARPU_RW, scale_once_main_waits, handle));
+	starpu_data_unregister(handle);
+	ck_assert_int_eq(value, 6);
+	stop_rig();
+}
+
 /* ---- Hints ---- */
 
 TEST(an_allocation_ahead_of_time_is_not_a_value)
