@@ -34,6 +34,9 @@ static struct {
 	_Atomic uint32_t offsets[KEPT_EPOCHS];
 
 	uint64_t submitted, visited; /* at the epoch's start, and since */
+	/* The newest task at the epoch's start. Chains end there, or those measured later would seem longer.
+	 */
+	uint64_t horizon;
 	unsigned models_version;
 	struct frame *stack;
 	size_t depth, capacity, parent;
@@ -44,6 +47,7 @@ void ranks_stop(void)
 	free(search.stack);
 	search.stack = NULL;
 	search.capacity = search.submitted = search.visited = 0;
+	store_relaxed(&search.next_check, 0);
 }
 
 static uint32_t microseconds_of(const struct task *task)
@@ -65,6 +69,8 @@ static uint32_t microseconds_of(const struct task *task)
 static void push(struct task *task, void *unused)
 {
 	(void)unused;
+	if (search.depth && task->job.order > search.horizon)
+		return;
 	if (search.depth == search.capacity) {
 		struct frame *stack = realloc(search.stack, (2 * search.capacity + 256) * sizeof *stack);
 		if (!stack)
@@ -72,7 +78,6 @@ static void push(struct task *task, void *unused)
 		search.stack = stack;
 		search.capacity = 2 * search.capacity + 256;
 	}
-	prefetch_to_write(&task->job);
 	prefetch_to_write(&task->state);
 	search.stack[search.depth++] = (struct frame){ task, search.parent, 0, false, false };
 }
@@ -128,6 +133,7 @@ static bool start_epoch_if_due(void)
 	uint16_t epoch = (uint16_t)(load_relaxed(&search.epoch) + 1);
 	store_relaxed(&search.epoch, epoch ? epoch : 1);
 	search.submitted = submitted;
+	search.horizon = submitters_newest_serial();
 	search.models_version = version;
 	search.visited = 0;
 	return true;

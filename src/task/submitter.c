@@ -133,3 +133,12 @@ struct submitter *submitter_first(void)
 {
 	return atomic_load(&registry.first);
 }
+
+uint64_t submitters_newest_serial(void)
+{
+	uint64_t newest = 0;
+	for (const struct submitter *record = submitter_first(); record; record = record->next)
+		if (load_relaxed(&record->serial) > newest)
+			newest = load_relaxed(&record->serial);
+	return newest;
+}

@@ -13,7 +13,7 @@ struct submitter {
 	struct pool tasks, spills, links, handles;
 	struct spare_link *spare_links; /* taken ahead, so that linking a task cannot fail half way */
 	size_t spare_count;
-	uint64_t serial;
+	_Atomic uint64_t serial; /* of its latest task; any thread may read it */
 	uint32_t id;             /* never 0 */
 	uint32_t until_check;    /* submissions until the next look at the number of unfinished tasks */
 	LIST_HEAD(, hold) holds; /* the data that this thread has acquired */
@@ -58,5 +58,8 @@ static inline int submitter_enter(void)
 }
 
 struct submitter *submitter_first(void);
+
+/* The highest of any thread. */
+uint64_t submitters_newest_serial(void);
 
 #endif

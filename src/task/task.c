@@ -63,7 +63,8 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 	char *room = spill ? spill : task->room;
 	atomic_init(&task->pending, 0);
 	task->successor_count = 0;
-	task->job = (rill_job){ .order = ++self->serial };
+	counter_add(&self->serial, 1);
+	task->job = (rill_job){ .order = load_relaxed(&self->serial) };
 	task->codelet = NULL;
 	task->uses = (struct use *)(void *)room;
 	task->use_count = (uint32_t)size.uses;
