@@ -20,7 +20,7 @@ static inline uint64_t node_mask(int node)
 struct teams;
 
 /* With `ranked`, CPU workers take long jobs in the order of the critical path. */
-int teams_start(struct teams **teams, bool ranked);
+int teams_start(struct teams **made, bool ranked);
 void teams_stop(struct teams *teams);
 
 /* NO_TEAM for a thread of the program. */
