@@ -11,6 +11,9 @@ passes 8 FAKE_CUDA_DEVICES=2 FAKE_CUDA_SEED=2 FAKE_CUDA_NOT_READY=30 "${check[@]
 passes 8 FAKE_CUDA_DEVICES=4 FAKE_CUDA_SEED=3 FAKE_CUDA_DENY_PEERS=0-1,2-3,3-2 "${check[@]}" --seed 300
 passes 2 FAKE_CUDA_DEVICES=1 RILL_CUDA_SPLIT=3 RILL_NCPU=0 "${check[@]}" --seed 400 eft tight
 
+# Enough workers for express streams, which a small machine would not choose.
+passes 2 FAKE_CUDA_DEVICES=1 RILL_WORKERS_PER_GPU=4 "${check[@]}" --seed 700 eft tight
+
 # Enough steps that the oracle insists on seeing every feature.
 passes 2 FAKE_CUDA_DEVICES=2 "${check[@]}" --seed 600 --programs 30 --steps 300 --size 8KiB eft tight
 
