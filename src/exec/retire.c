@@ -34,8 +34,9 @@ static void fail_output(const struct use *use, struct failure *failure)
 	rill_data *handle = use->handle;
 	if (use->access & RILL_REDUCE) {
 		reduction_fail(handle->origin ? handle->origin : handle, failure);
-		/* The worker's later tasks start afresh, though their work is now in vain. */
-		if (handle->origin)
+		/* The worker's later tasks start afresh, though their work is now in vain. A postponed task
+		 * may end on another worker, which must leave the copy alone. */
+		if (handle->origin && handle == handle->origin->features->partials[this_worker->id])
 			handle->has_value = false;
 	} else if (use->access & RILL_W && !(use->access & RILL_SCRATCH)) {
 		data_mark_failed(&handle->data, failure);
