@@ -10,7 +10,7 @@
 
 enum {
 	TILE_ORDER = 32,
-	TILE_BYTES = TILE_ORDER * TILE_ORDER * sizeof(double),
+	TILE_BYTES = sizeof(double) * TILE_ORDER * TILE_ORDER,
 	GEMM_NS = 2500000,
 	TILE_COPY_US = 2700,
 	FAST_LINK_FACTOR = 9,
@@ -68,7 +68,8 @@ static void teach_links(uint64_t speed)
 	for (int from = 0; from < rill_node_count(); from++)
 		for (int to = 0; to < rill_node_count(); to++)
 			for (int i = 0; i < SERIES_LENGTH; i++)
-				link_record(link_between(from, to), 1000 * TILE_BYTES / speed, TILE_BYTES);
+				link_record(link_between(from, to), UINT64_C(1000) * TILE_BYTES / speed,
+					    TILE_BYTES);
 }
 
 static int sum_up(int devices, uint64_t nanoseconds, struct spread *result)

@@ -47,7 +47,7 @@ int main(int argc, char **argv)
 	for (chosen.devices = 4; chosen.devices <= 8; chosen.devices += 4)
 		for (uint64_t run = 0; run < 2 * seeds && !status; run++) {
 			chosen.priorities = run < seeds;
-			chosen.seed = 1 + run % seeds;
+			chosen.seed = 1 + (chosen.priorities ? run : run - seeds);
 			status = compare(chosen);
 		}
 	return tool_finish(status);
