@@ -38,11 +38,8 @@ double starpu_data_expected_transfer_time(starpu_data_handle_t handle, unsigned 
 					  enum starpu_data_access_mode mode)
 {
 	rill_replica_info replica;
-	if (!handle) {
-		layer_fail(-EINVAL, __func__, "the handle is NULL");
-		return NAN;
-	}
-	if (layer_report(rill_get_replica(handle->data, (int)memory_node, &replica), __func__))
+	if (layer_report(state_check(handle), __func__) ||
+	    layer_report(rill_get_replica(handle->data, (int)memory_node, &replica), __func__))
 		return NAN;
 	double least = NAN;
 	for (int node = 0; mode & STARPU_R && node < rill_node_count(); node++) {

@@ -73,8 +73,11 @@ static int convert(const struct starpu_task *task, const rill_codelet *codelet, 
 		return rill_fail(-ENOMEM, "out of memory for a task");
 	for (int i = 0; i < count; i++) {
 		starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-		if (handle && STARPU_TASK_GET_MODE(task, i) != STARPU_NONE)
-			uses[native->more_count++].data = handle->data;
+		if (!handle || STARPU_TASK_GET_MODE(task, i) == STARPU_NONE)
+			continue;
+		if (!handle_is_live(handle))
+			return state_check(handle);
+		uses[native->more_count++].data = handle->data;
 	}
 	return 0;
 }

@@ -10,7 +10,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MAX_COORDINATES = 5 };
+enum { MAX_COORDINATES = 5, LIVE_HANDLE = 0x6c697665, DEAD_HANDLE = 0x64656164 };
 
 /* Room for the interface of any strided data. All of them start like a variable's. */
 union buffer {
@@ -27,6 +27,7 @@ union buffer {
 
 /* It lives until its data's tasks are done, so a codelet may read it. */
 struct _starpu_data_state {
+	atomic_uint mark; /* LIVE_HANDLE or DEAD_HANDLE */
 	struct starpu_data_interface_ops *ops;
 	rill_data *data;
 	starpu_data_handle_t root; /* the top of its partitions; itself if it is no part */
@@ -61,7 +62,16 @@ struct _starpu_data_state {
 	void *user_data, *sched_data;
 	unsigned coordinate_count;
 	int coordinates[MAX_COORDINATES];
+	starpu_data_handle_t next_dead;
 };
+
+static inline bool handle_is_live(const struct _starpu_data_state *handle)
+{
+	return handle && load_relaxed(&handle->mark) == LIVE_HANDLE;
+}
+
+/* Fails with -EINVAL, and leaves the cause in rill_last_error(), unless the handle is live. */
+int state_check(starpu_data_handle_t handle);
 
 /* What a view of custom data points to. */
 struct descriptor {
@@ -81,8 +91,8 @@ void *handle_fill_buffer(const struct _starpu_data_state *handle, const rill_vie
 static inline int handle_use(starpu_data_handle_t handle, enum starpu_data_access_mode mode, bool ordered,
 			     rill_use *use)
 {
-	if (unlikely(!handle || (unsigned)mode - STARPU_R > STARPU_RW - STARPU_R || !ordered ||
-		     load_relaxed(&handle->root->watched)))
+	if (unlikely(!handle_is_live(handle) || (unsigned)mode - STARPU_R > STARPU_RW - STARPU_R ||
+		     !ordered || load_relaxed(&handle->root->watched)))
 		return handle_prepare(handle, mode, ordered, use);
 	*use = (rill_use){ handle->data, (rill_access)mode };
 	return 0;

@@ -81,7 +81,8 @@ int submit_plain(struct starpu_task *task, union frame_room *room)
 			own_modes = true;
 		}
 		starpu_data_handle_t handle = handles[i] = task->handles[i];
-		if (unlikely(mode == STARPU_NONE || !handle || handle_writes_through(handle, mode)))
+		if (unlikely(mode == STARPU_NONE || !handle_is_live(handle) ||
+			     handle_writes_through(handle, mode)))
 			return NOT_PLAIN;
 		int status = handle_use(handle, mode, task->sequential_consistency, &uses[i]);
 		if (unlikely(status))

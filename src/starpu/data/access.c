@@ -54,7 +54,7 @@ static int to_access(starpu_data_handle_t handle, enum starpu_data_access_mode m
 int handle_prepare(starpu_data_handle_t handle, enum starpu_data_access_mode mode, bool ordered,
 		   rill_use *use)
 {
-	if (!handle)
+	if (!handle_is_live(handle))
 		return state_check(handle);
 	use->data = handle->data;
 	int status = to_access(handle, mode, ordered, &use->access);
@@ -233,7 +233,7 @@ int starpu_data_acquire_on_node_cb_sequential_consistency(starpu_data_handle_t h
 
 static int release(starpu_data_handle_t handle)
 {
-	if (!handle)
+	if (!handle_is_live(handle))
 		return state_check(handle);
 	for (unsigned failed = atomic_load(&handle->failed_holds); failed;)
 		if (atomic_compare_exchange_weak(&handle->failed_holds, &failed, failed - 1)) {
@@ -258,8 +258,11 @@ void starpu_data_release_on_node(starpu_data_handle_t handle, int node)
 
 static int invalidate(starpu_data_handle_t handle, bool waits)
 {
-	if (!handle)
+	if (!handle_is_live(handle))
 		return state_check(handle);
+	if (waits && rill_current_worker() >= 0)
+		return rill_fail(-EDEADLK,
+				 "it blocks, so a codelet or callback must call its _submit form instead");
 	int status = access_claim(handle, true);
 	if (status || (status = rill_invalidate(handle->data)))
 		return status;

@@ -18,8 +18,8 @@ static void call_back(int status, void *arg)
 
 static int check_alike(starpu_data_handle_t to, starpu_data_handle_t from)
 {
-	if (!to || !from)
-		return state_check(NULL);
+	if (!handle_is_live(to) || !handle_is_live(from))
+		return state_check(handle_is_live(to) ? from : to);
 	if (to->ops->interfaceid != from->ops->interfaceid || to->custom != from->custom)
 		return rill_fail(-EINVAL, "the handles have different interfaces");
 	bool alike = to->custom

@@ -146,7 +146,7 @@ static int hand_over(const struct partition *loan, bool waits)
 
 static int partition_now(starpu_data_handle_t parent, struct starpu_data_filter *filter)
 {
-	if (!parent)
+	if (!handle_is_live(parent))
 		return state_check(parent);
 	if (parent->children)
 		return rill_fail(-EBUSY,
@@ -176,7 +176,7 @@ int partition_check_gathering(starpu_data_handle_t parent, int node)
 
 static int check_partitioned(starpu_data_handle_t parent)
 {
-	if (!parent)
+	if (!handle_is_live(parent))
 		return state_check(parent);
 	return parent->children ? 0 : rill_fail(-EINVAL, "the handle is not partitioned");
 }
@@ -235,7 +235,7 @@ starpu_data_handle_t starpu_data_get_sub_data(starpu_data_handle_t parent, unsig
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions are nested */
 static int partition_leaves(starpu_data_handle_t parent, struct starpu_data_filter *filter)
 {
-	if (!parent || !parent->children)
+	if (!handle_is_live(parent) || !parent->children)
 		return partition_now(parent, filter);
 	int status = 0;
 	for (unsigned id = 0; id < parent->children->count && !status; id++)

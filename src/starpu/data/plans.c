@@ -6,8 +6,10 @@
 
 static int plan(starpu_data_handle_t parent, struct starpu_data_filter *filter, starpu_data_handle_t *parts)
 {
-	if (!parent || !parts)
-		return parent ? rill_fail(-EINVAL, "the array for the parts is NULL") : state_check(parent);
+	if (!handle_is_live(parent))
+		return state_check(parent);
+	if (!parts)
+		return rill_fail(-EINVAL, "the array for the parts is NULL");
 	if (filter && !filter->get_nchildren)
 		memset(parts, 0, filter->nchildren * sizeof *parts);
 	if (!parent->ordered)

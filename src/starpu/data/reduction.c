@@ -106,7 +106,7 @@ void reducer_destroy(starpu_data_handle_t handle)
 static int set_methods(starpu_data_handle_t handle, const struct starpu_codelet *merge, void *merge_arg,
 		       const struct starpu_codelet *init, void *init_arg)
 {
-	if (!handle)
+	if (!handle_is_live(handle))
 		return state_check(handle);
 	if (!init)
 		return merge || handle->reduction ? rill_fail(-EINVAL, "the initialisation codelet is NULL")

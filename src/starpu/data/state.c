@@ -5,14 +5,46 @@
 
 static atomic_bool unordered_by_default;
 
+/* A program may still pass a handle that is gone, even after shutdown. So a handle's memory only ever serves
+ * for another, and only once this many more have ended. */
+enum { QUARANTINE = 1024 };
+
+static struct {
+	pthread_mutex_t lock;
+	starpu_data_handle_t oldest, newest;
+	size_t count;
+} dead = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void bury(starpu_data_handle_t handle)
+{
+	store_relaxed(&handle->mark, DEAD_HANDLE);
+	pthread_mutex_lock(&dead.lock);
+	*(dead.count++ ? &dead.newest->next_dead : &dead.oldest) = handle;
+	dead.newest = handle;
+	pthread_mutex_unlock(&dead.lock);
+}
+
+static starpu_data_handle_t allocate(void)
+{
+	pthread_mutex_lock(&dead.lock);
+	starpu_data_handle_t handle = dead.count > QUARANTINE ? dead.oldest : NULL;
+	if (handle) {
+		dead.oldest = handle->next_dead;
+		dead.count--;
+	}
+	pthread_mutex_unlock(&dead.lock);
+	return handle ? handle : malloc(sizeof *handle);
+}
+
 starpu_data_handle_t state_create(struct starpu_data_interface_ops *ops)
 {
-	starpu_data_handle_t handle = malloc(sizeof *handle);
+	starpu_data_handle_t handle = allocate();
 	if (!handle) {
 		rill_fail(-ENOMEM, "out of memory for a handle");
 		return NULL;
 	}
-	*handle = (struct _starpu_data_state){ .ops = ops,
+	*handle = (struct _starpu_data_state){ .mark = LIVE_HANDLE,
+					       .ops = ops,
 					       .root = handle,
 					       .references = 1,
 					       .ordered = true,
@@ -39,7 +71,7 @@ static void destroy(starpu_data_handle_t handle)
 	}
 	pthread_mutex_destroy(&handle->lock);
 	free(load_relaxed(&handle->interfaces));
-	free(handle);
+	bury(handle);
 }
 
 void state_drop(starpu_data_handle_t handle)
@@ -68,7 +100,14 @@ int state_adopt(starpu_data_handle_t handle, rill_data *data)
 
 int state_check(starpu_data_handle_t handle)
 {
-	return handle ? 0 : rill_fail(-EINVAL, "the handle is NULL; did its registration fail?");
+	if (!handle)
+		return rill_fail(-EINVAL, "the handle is NULL; did its registration fail?");
+	unsigned mark = load_relaxed(&handle->mark);
+	if (mark == DEAD_HANDLE)
+		return rill_fail(-EINVAL,
+				 "the handle is no longer registered: it was unregistered, its partition "
+				 "has ended, or starpu_shutdown() came first");
+	return mark == LIVE_HANDLE ? 0 : rill_fail(-EINVAL, "%p is not a handle", (void *)handle);
 }
 
 static int check_node(long long node)
@@ -83,7 +122,7 @@ static int check_node(long long node)
 
 int state_check_node(starpu_data_handle_t handle, unsigned node)
 {
-	return handle ? check_node((int)node) : state_check(handle);
+	return handle_is_live(handle) ? check_node((int)node) : state_check(handle);
 }
 
 static const char *name_of(const struct starpu_data_interface_ops *ops)
@@ -137,7 +176,7 @@ int state_register(starpu_data_handle_t *handle, int home_node, void *interface,
 int state_register_same(starpu_data_handle_t *handle, starpu_data_handle_t model)
 {
 	*handle = NULL;
-	if (!model)
+	if (!handle_is_live(model))
 		return state_check(model);
 	union buffer room;
 	void *interface =
@@ -197,11 +236,14 @@ enum ending { BRING_HOME, DISCARD, LATER };
 
 static int unregister(starpu_data_handle_t handle, enum ending ending)
 {
-	if (!handle)
+	if (!handle_is_live(handle))
 		return state_check(handle);
 	if (handle->within)
 		return rill_fail(-EINVAL, "the handle is a part; end it with starpu_data_unpartition() or "
 					  "starpu_data_partition_clean()");
+	if (ending != LATER && rill_current_worker() >= 0)
+		return rill_fail(-EDEADLK, "it blocks, so a codelet or callback must call "
+					   "starpu_data_unregister_submit() instead");
 	if (duplicate_lives_on(handle))
 		return 0;
 	/* Tasks and callbacks may still submit work on the handle while this thread waits. */

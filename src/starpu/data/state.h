@@ -36,15 +36,15 @@ int state_set_ordered(starpu_data_handle_t handle, bool ordered);
 void state_register_for(const char *function, starpu_data_handle_t *handle, int home_node, void *interface,
 			struct starpu_data_interface_ops *ops);
 
-int state_check(starpu_data_handle_t handle);
 int state_check_node(starpu_data_handle_t handle, unsigned node);
 
-/* For entry points: prints why a null handle will not do. */
+/* For entry points: prints why a handle that is not live will not do. */
 static inline bool state_is_given(starpu_data_handle_t handle, const char *function)
 {
-	if (!handle)
+	bool live = handle_is_live(handle);
+	if (!live)
 		layer_report(state_check(handle), function);
-	return handle;
+	return live;
 }
 
 /* The same, and the handle must have this interface. */

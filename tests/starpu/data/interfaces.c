@@ -286,21 +286,98 @@ TEST(a_bad_registration_gives_a_null_handle_and_says_why)
 	stop_rig();
 }
 
-TEST(a_null_handle_is_an_error)
+static void assert_handle_is_refused(starpu_data_handle_t handle, const char *cause)
 {
-	start_rig();
-	assert_fails(submit_as(STARPU_RW, NULL, 1, 0, 0), -EINVAL, "NULL");
-	assert_fails(starpu_data_acquire(NULL, STARPU_R), -EINVAL, "NULL");
-	assert_fails(starpu_data_acquire_cb(NULL, STARPU_R, NULL, NULL), -EINVAL, "NULL");
-	assert_fails(starpu_data_prefetch_on_node(NULL, 0, 1), -EINVAL, "NULL");
-	assert_fails(starpu_data_cpy(NULL, NULL, 0, NULL, NULL), -EINVAL, "NULL");
+	starpu_data_handle_t made[2];
+	struct starpu_data_filter halves = { .filter_func = starpu_vector_filter_block, .nchildren = 2 };
+	assert_fails(submit_as(STARPU_RW, handle, 1, 0, 0), -EINVAL, cause);
+	assert_fails(starpu_task_insert(&start_sum, STARPU_W, handle, 0), -EINVAL, cause);
+	assert_fails(starpu_data_acquire(handle, STARPU_R), -EINVAL, cause);
+	assert_fails(starpu_data_acquire_cb(handle, STARPU_R, NULL, NULL), -EINVAL, cause);
+	assert_fails(starpu_data_prefetch_on_node(handle, 0, 1), -EINVAL, cause);
+	assert_fails(starpu_data_cpy(handle, handle, 0, NULL, NULL), -EINVAL, cause);
+	assert_fails(starpu_data_dup_ro(made, handle, 0), -EINVAL, cause);
 	void (*calls[])(starpu_data_handle_t) = { starpu_data_unregister, starpu_data_unregister_submit,
 						  starpu_data_release, starpu_data_invalidate,
 						  starpu_data_wont_use };
 	for (int i = 0; i < LENGTH(calls); i++)
-		assert_prints(calls[i](NULL), "handle is NULL");
-	assert_prints(starpu_data_partition(NULL, NULL), "handle is NULL");
-	assert_prints(starpu_data_partition_clean(NULL, 1, NULL), "handle is NULL");
-	assert_prints(starpu_data_set_reduction_methods(NULL, NULL, NULL), "handle is NULL");
+		assert_prints(calls[i](handle), cause);
+	assert_prints(starpu_vector_get_nx(handle), cause);
+	assert_prints(starpu_data_register_same(made, handle), cause);
+	assert_prints(starpu_data_expected_transfer_time(handle, 0, STARPU_R), cause);
+	assert_prints(starpu_data_partition(handle, &halves), cause);
+	assert_prints(starpu_data_map_filters(handle, 1, &halves), cause);
+	assert_prints(starpu_data_partition_plan(handle, &halves, made), cause);
+	assert_prints(starpu_data_partition_clean(handle, 1, NULL), cause);
+	assert_prints(starpu_data_set_reduction_methods(handle, NULL, NULL), cause);
+}
+
+TEST(what_never_was_a_handle_is_an_error)
+{
+	_Alignas(max_align_t) int values[4] = { 0 };
+	start_rig();
+	assert_handle_is_refused(NULL, "handle is NULL");
+	assert_handle_is_refused((void *)values, "is not a handle");
+	stop_rig();
+}
+
+TEST(a_handle_that_is_gone_is_an_error)
+{
+	int values[4] = { 0 };
+	struct starpu_data_filter halves = { .filter_func = starpu_vector_filter_block, .nchildren = 2 };
+	start_rig();
+	starpu_data_handle_t first = vector_of(values, 4);
+	starpu_data_unregister(first);
+	starpu_data_handle_t second = vector_of(values, 4);
+	assert_handle_is_refused(first, "no longer registered");
+
+	starpu_data_partition(second, &halves);
+	starpu_data_handle_t part = starpu_data_get_child(second, 0);
+	starpu_data_unpartition(second, STARPU_MAIN_RAM);
+	assert_ok(starpu_task_wait_for_all());
+	assert_handle_is_refused(part, "no longer registered");
+	stop_rig();
+
+	assert_prints(starpu_data_unregister(second), "no longer registered");
+	start_rig();
+	assert_handle_is_refused(second, "no longer registered");
+	stop_rig();
+}
+
+TEST(the_memory_of_old_handles_serves_again)
+{
+	int value = 1, reuses = 0;
+	start_rig();
+	starpu_data_handle_t first = vector_of(&value, 1);
+	starpu_data_unregister(first);
+	for (int i = 0; i < 1500; i++) {
+		starpu_data_handle_t handle = vector_of(&value, 1);
+		reuses += handle == first;
+		ck_assert_uint_eq(starpu_vector_get_nx(handle), 1);
+		starpu_data_unregister(handle);
+	}
+	ck_assert_int_eq(reuses, 1);
+	stop_rig();
+}
+
+static void end_by_blocking(void *handle)
+{
+	starpu_data_invalidate(handle);
+	starpu_data_unregister_no_coherency(handle);
+}
+
+TEST(a_blocking_call_refused_in_a_callback_loses_nothing)
+{
+	int values[4] = { 3, 3, 3, 3 };
+	starpu_data_handle_t parts[2];
+	struct starpu_data_filter halves = { .filter_func = starpu_vector_filter_block, .nchildren = 2 };
+	start_rig();
+	starpu_data_handle_t handle = vector_of(values, 4);
+	starpu_data_partition_plan(handle, &halves, parts);
+	capture_stderr();
+	starpu_create_callback_task(end_by_blocking, handle);
+	assert_ok(starpu_task_wait_for_all());
+	assert_contains(restore_stderr(), "starpu_data_invalidate: it blocks", "_no_coherency: it blocks");
+	assert_all(parts[1], 3);
 	stop_rig();
 }
