@@ -176,12 +176,12 @@ static void report_cause(void *object, void *causes)
 		warning("  %s", text);
 }
 
-void report_stall(const char *function, const rill_event *event)
+void report_stall(const char *function, const rill_event *event, bool goes_on)
 {
 	size_t causes = 0;
 	pthread_mutex_lock(&diagnosis_lock);
-	warning("%s() has waited %s with nothing running, and keeps waiting (unfinished tasks: %llu)",
-		function, duration_text(runtime.settings.stall_after).text,
+	warning("%s() has waited %s with nothing running%s (unfinished tasks: %llu)", function,
+		duration_text(runtime.settings.stall_after).text, goes_on ? ", and keeps waiting" : "",
 		(unsigned long long)progress_unfinished());
 	if (event && !atomic_load(&event->taken))
 		warning("  it waits for an event that no submitted task has as its `done`, and that nothing "

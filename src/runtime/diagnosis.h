@@ -12,6 +12,6 @@ int find_own_deadlock(const char *function, const rill_event *event);
 void abandon(struct task *task);
 
 /* Prints what the unfinished tasks are waiting for. */
-void report_stall(const char *function, const rill_event *event);
+void report_stall(const char *function, const rill_event *event, bool goes_on);
 
 #endif

@@ -125,7 +125,7 @@ int rill_shutdown(void)
 	if (status)
 		return status;
 	overrule_pauses();
-	if ((status = wait_for_all(__func__))) {
+	if ((status = wait_for_all_alone(__func__))) {
 		forget_pauses();
 		return status;
 	}

@@ -9,6 +9,8 @@
 #define SPIN_TIME (30 * MICROSECOND)
 #define FIRST_LOOK (5 * MILLISECOND)
 #define LONGEST_LOOK (250 * MILLISECOND)
+/* However soon the report is asked for, a worker that the system is slow to wake must not end a wait. */
+#define SHORTEST_FINAL_STALL SECOND
 
 /* What a waiting thread knows between its looks around. */
 struct watch {
@@ -17,9 +19,10 @@ struct watch {
 	uint64_t interval;
 	uint64_t finished, quiet_since;
 	bool reported;
+	bool alone;
 };
 
-static void look_for_stall(struct watch *watch)
+static int look_for_stall(struct watch *watch)
 {
 	uint64_t finished = progress_finished(), now = clock_now();
 	if (!watch->quiet_since || finished != watch->finished || workers_have_work()) {
@@ -27,9 +30,14 @@ static void look_for_stall(struct watch *watch)
 		watch->quiet_since = now;
 	} else if (!watch->reported &&
 		   (double)(now - watch->quiet_since) >= runtime.settings.stall_after * 1e9) {
-		report_stall(watch->function, watch->event);
+		report_stall(watch->function, watch->event, !watch->alone);
 		watch->reported = true;
+	} else if (watch->reported && watch->alone && now - watch->quiet_since >= SHORTEST_FINAL_STALL &&
+		   (double)(now - watch->quiet_since) >= runtime.settings.stall_after * 1e9) {
+		return rill_fail(-EDEADLK, "%s() gives up: nothing is left to run that could free its tasks",
+				 watch->function);
 	}
+	return 0;
 }
 
 static int look_around(struct watch *watch)
@@ -38,18 +46,26 @@ static int look_around(struct watch *watch)
 	    (double)watch->interval < runtime.settings.stall_after * 1e9 / 8)
 		watch->interval *= 2;
 	int status = find_own_deadlock(watch->function, watch->event);
-	if (!status)
-		look_for_stall(watch);
+	return status ? status : look_for_stall(watch);
+}
+
+static int watch_all(const char *function, bool alone)
+{
+	struct watch watch = { .function = function, .interval = FIRST_LOOK, .alone = alone };
+	int status = 0;
+	while (!status && !progress_wait(0, watch.interval))
+		status = look_around(&watch);
 	return status;
 }
 
 int wait_for_all(const char *function)
 {
-	struct watch watch = { .function = function, .interval = FIRST_LOOK };
-	int status = 0;
-	while (!status && !progress_wait(0, watch.interval))
-		status = look_around(&watch);
-	return status;
+	return watch_all(function, false);
+}
+
+int wait_for_all_alone(const char *function)
+{
+	return watch_all(function, true);
 }
 
 int wait_for_event(const char *function, rill_event *event)

@@ -7,6 +7,9 @@
 
 int wait_for_all(const char *function);
 
+/* For a caller that no other thread may help, so that a stall is for good. */
+int wait_for_all_alone(const char *function);
+
 /* 0 once the event has fired, whatever its task's result. */
 int wait_for_event(const char *function, rill_event *event);
 

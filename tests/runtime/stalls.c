@@ -70,6 +70,21 @@ TEST_EACH(a_wait_behind_a_hold_of_no_thread_reports_once_and_goes_on, 4)
 	ck_assert_int_eq(home, 1);
 }
 
+TEST(a_shutdown_that_nothing_can_end_says_why_and_gives_up)
+{
+	int home = 0;
+	start_watched(NULL);
+	rill_data *x = register_int(&home, "forgotten");
+	assert_ok(rill_acquire(x, RILL_RW, NULL));
+	assert_ok(rill_hand_off(x));
+	submit_add(x, 1);
+	assert_fails(rill_shutdown(), -EDEADLK, "gives up");
+	assert_ok(rill_release(x));
+	stop_rill();
+	assert_contains(restore_stderr(), "rill_shutdown() has waited", "forgotten");
+	ck_assert_int_eq(home, 1);
+}
+
 static void wait_for_event(void *event)
 {
 	assert_ok(finish_event(event));
