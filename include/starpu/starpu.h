@@ -2,6 +2,7 @@
 #ifndef RILL_STARPU_H
 #define RILL_STARPU_H
 
+#include <starpu_bound.h>
 #include <starpu_config.h>
 #include <starpu_cublas.h>
 #include <starpu_cuda.h>
