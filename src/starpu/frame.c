@@ -105,6 +105,8 @@ void task_call_back(struct starpu_task *task, void (*function)(void *), void *ar
 static NEVER_INLINE int leave_codelet(struct frame *frame, const rill_call *call, bool must_wait)
 {
 	struct starpu_task *task = frame->task;
+	/* They lie on this stack, which the callbacks may outlive. */
+	memset(task->interfaces, 0, sizeof task->interfaces);
 	int status = must_wait || task->epilogue_callback_func ? wait_for_local_stream(call) : 0;
 	bool held = false;
 	if (!status)

@@ -5,16 +5,54 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MESSAGE_ROOM = 1024 };
 
+/* The core's messages name calls that a StarPU program does not have. */
+static const struct {
+	const char *native, *own;
+} namesakes[] = {
+	{ "rill_init()", "starpu_init()" },
+	{ "rill_set_reduction()", "starpu_data_set_reduction_methods()" },
+};
+
+static const char *without_native_subject(const char *cause, const char **subject)
+{
+	size_t length = strspn(cause, "abcdefghijklmnopqrstuvwxyz_");
+	*subject = "";
+	if (strncmp(cause, "rill_", strlen("rill_")) != 0 || strncmp(cause + length, "()", 2) != 0)
+		return cause;
+	cause += length + 2;
+	if (*cause == ':')
+		return cause + 1 + strspn(cause + 1, " ");
+	*subject = strncmp(cause, " of ", strlen(" of ")) != 0 ? "it" : "a request";
+	return cause;
+}
+
+static void reword(const char *cause, char text[MESSAGE_ROOM])
+{
+	const char *subject;
+	cause = without_native_subject(cause, &subject);
+	for (size_t i = 0; i < COUNT_OF(namesakes); i++) {
+		const char *found = strstr(cause, namesakes[i].native);
+		if (found) {
+			snprintf(text, MESSAGE_ROOM, "%s%.*s%s%s", subject, (int)(found - cause), cause,
+				 namesakes[i].own, found + strlen(namesakes[i].native));
+			return;
+		}
+	}
+	snprintf(text, MESSAGE_ROOM, "%s%.*s", subject, MESSAGE_ROOM - 1 - (int)strlen(subject), cause);
+}
+
 int layer_fail(int code, const char *function, const char *format, ...)
 {
-	char cause[MESSAGE_ROOM];
+	char given[MESSAGE_ROOM], cause[MESSAGE_ROOM];
 	va_list arguments;
 	va_start(arguments, format);
-	vsnprintf(cause, sizeof cause, format, arguments);
+	vsnprintf(given, sizeof given, format, arguments);
 	va_end(arguments);
+	reword(given, cause);
 	fprintf(stderr, "rill: %s: %s\n", function, cause);
 	return rill_fail(code, "%s: %s", function, cause);
 }

@@ -273,3 +273,54 @@ TEST(a_submission_in_the_child_of_a_fork_gives_an_error)
 	ck_assert_int_eq(status, 0);
 	stop_starpu();
 }
+
+static void wait_for_all_in_vain(void *unused)
+{
+	(void)unused;
+	starpu_task_wait_for_all();
+}
+
+TEST(errors_name_the_calls_that_the_program_has)
+{
+	int value = 0;
+	assert_prints(starpu_tag_wait(1), "call starpu_init() first");
+	start_starpu(1);
+	starpu_data_handle_t handle = int_handle(&value);
+	assert_prints(starpu_data_release(handle), "rill: starpu_data_release: the data");
+	assert_prints(starpu_task_insert(&log_with_data, STARPU_REDUX, handle, 0),
+		      "see starpu_data_set_reduction_methods()");
+	capture_stderr();
+	starpu_create_callback_task(wait_for_all_in_vain, NULL);
+	stop_starpu();
+	assert_contains(restore_stderr(), "rill: starpu_task_wait_for_all: it blocks");
+}
+
+static void note_interface(void *interface)
+{
+	*(void **)interface = starpu_task_get_current()->interfaces[0];
+}
+
+TEST(a_callback_finds_no_pointer_into_the_codelets_stack)
+{
+	int value = 0;
+	void *interface = &value;
+	start_starpu(1);
+	assert_ok(starpu_task_insert(&add_one, STARPU_RW, int_handle(&value), STARPU_CALLBACK_WITH_ARG_NFREE,
+				     note_interface, &interface, 0));
+	stop_starpu();
+	ck_assert_int_eq(value, 1);
+	ck_assert_ptr_null(interface);
+}
+
+TEST(a_shutdown_gives_up_on_a_task_behind_a_tag)
+{
+	setenv("RILL_STALL_AFTER", "0.05", 1);
+	start_starpu(1);
+	starpu_tag_declare_deps(1, 1, (starpu_tag_t)2);
+	assert_ok(starpu_task_submit(tagged_task("orphan", 1)));
+	assert_prints(starpu_shutdown(), "task \"orphan\"", "rill: starpu_shutdown: it gives up");
+	ck_assert(starpu_is_initialized());
+	starpu_tag_notify_from_apps(2);
+	stop_starpu();
+	assert_logged("orphan");
+}
