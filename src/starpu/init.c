@@ -80,8 +80,6 @@ static int start(const struct starpu_conf *conf)
 	for (size_t i = 0; !status && i < COUNT_OF(parts); i++)
 		if (parts[i]->start && (status = parts[i]->start()))
 			stop(i);
-	if (!status && conf && conf->sched_policy_callback)
-		conf->sched_policy_callback(0);
 	return status;
 }
 
@@ -91,12 +89,16 @@ int starpu_init(struct starpu_conf *conf)
 	if (status)
 		return status;
 	pthread_mutex_lock(&lock);
-	status = atomic_load(&users) ? 0 : start(conf);
+	bool is_first = !atomic_load(&users);
+	status = is_first ? start(conf) : 0;
 	if (!status) {
 		atomic_fetch_add(&users, 1);
 		pthread_cond_broadcast(&started);
 	}
 	pthread_mutex_unlock(&lock);
+	/* Outside the lock, since it may call anything. */
+	if (!status && is_first && conf && conf->sched_policy_callback)
+		conf->sched_policy_callback(0);
 	return status;
 }
 

@@ -160,3 +160,26 @@ TEST(a_paused_program_may_submit_past_the_window)
 	stop_starpu();
 	ck_assert_int_eq(calls, 1000);
 }
+
+static int nested_inits;
+
+static void init_again(unsigned context)
+{
+	(void)context;
+	starpu_wait_initialized();
+	assert_ok(starpu_init(NULL));
+	starpu_shutdown();
+	nested_inits++;
+}
+
+TEST(the_policy_callback_may_nest_an_init)
+{
+	struct starpu_conf conf;
+	assert_ok(starpu_conf_init(&conf));
+	conf.ncpus = 1;
+	conf.ncuda = 0;
+	conf.sched_policy_callback = init_again;
+	assert_ok(starpu_init(&conf));
+	ck_assert_int_eq(nested_inits, 1);
+	stop_starpu();
+}
