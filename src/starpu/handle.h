@@ -27,8 +27,8 @@ union buffer {
 
 /* It lives until its data's tasks are done, so a codelet may read it. */
 struct _starpu_data_state {
-	atomic_uint mark; /* LIVE_HANDLE or DEAD_HANDLE */
 	struct starpu_data_interface_ops *ops;
+	atomic_uint mark; /* LIVE_HANDLE or DEAD_HANDLE */
 	rill_data *data;
 	starpu_data_handle_t root; /* the top of its partitions; itself if it is no part */
 	atomic_bool watched;       /* of a root: accesses to it and its parts go through handle_prepare() */
