@@ -10,6 +10,10 @@
 #define SHORTEST_NAP (100 * MICROSECOND)
 /* From here on a searcher offers its core to other threads between looks. */
 #define YIELD_AFTER (8 * MICROSECOND)
+/* A device's worker dozes instead. On a core that it shares, a yield would leave its device unfed for the other
+ * thread's whole time slice, whereas a thread that wakes gets the core at once. */
+#define DOZE_AFTER (30 * MICROSECOND)
+#define DOZE (15 * MICROSECOND)
 
 /* A worker that has caught up with a submitter of tiny tasks lets a batch build up. Otherwise the two
  * would pass the same cache lines back and forth for every task. */
@@ -87,10 +91,12 @@ static void pause_between_looks(struct worker *worker, uint64_t idle_for)
 {
 	if (idle_for)
 		announce_once(worker);
-	if (idle_for < YIELD_AFTER)
+	if (idle_for < (worker->port ? DOZE_AFTER : YIELD_AFTER))
 		spin_for(worker->port ? MICROSECOND / 2 : MICROSECOND / 8);
-	else
+	else if (!worker->port)
 		sched_yield();
+	else if (parker_sleep(&worker->parker, DOZE))
+		worker->idle_since = 0;
 }
 
 /* Short enough to add little to the wait so far. */
