@@ -285,7 +285,7 @@ static rill_job *find_job(struct teams *teams, struct member *self)
 {
 	if (must_stand_by(teams, self))
 		return rill_shared_queue_pop(&self->jobs, UINT64_MAX);
-	if (ranks_jobs(self))
+	if (ranks_jobs(self) && teams_queued(teams, RILL_HOST) > 1)
 		rank_waiting_jobs(teams, self);
 	rill_job *job = take_shared(self->team, 1);
 	if (!job)

@@ -7,15 +7,14 @@
 
 static int own_node(void)
 {
-	return this_port ? this_port->node->index : -1;
+	return this_port ? this_port->node->index : RILL_HOST;
 }
 
 /* `valid` is not 0, and leaves out `target`. */
 static int choose_source(uint64_t valid, int target)
 {
-	return target == RILL_HOST && this_port && valid & node_bit(own_node())
-		       ? own_node()
-		       : node_choose_source(valid, target);
+	return target == RILL_HOST && valid & node_bit(own_node()) ? own_node()
+								   : node_choose_source(valid, target);
 }
 
 static int allocate_and_fill(struct data *data, int node, int source)

@@ -22,7 +22,7 @@ static void forget_passed(struct fence_set *set)
 
 static bool make_room(struct fence_set *set)
 {
-	unsigned capacity = set->heap ? set->heap_capacity : INLINE_FENCES;
+	unsigned capacity = set->heap_capacity > INLINE_FENCES ? set->heap_capacity : INLINE_FENCES;
 	if (set->count == capacity)
 		forget_passed(set);
 	if (set->count < capacity)

@@ -2,6 +2,7 @@
 
 #include "exec/idle.h"
 #include "exec/launch.h"
+#include "sched/rank.h"
 #include "task/handle.h"
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,8 @@ struct bay {
 	_Alignas(CACHE_LINE) pthread_mutex_t lock;
 	bool fetching; /* one worker at a time, so that the copies stay in order */
 	size_t fetched_bytes;
-	struct fence stall; /* what a stream was left waiting for */
+	uint16_t rank_epoch; /* the newest of any berth */
+	struct fence stall;  /* what a stream was left waiting for */
 	unsigned load_count, count, in_lane[LANE_EITHER + 1];
 	struct load loads[MOST_LOADS];
 	struct berth berths[];
@@ -114,8 +116,10 @@ static struct berth extract(struct bay *bay, struct berth *berth)
 	return taken;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
 #define for_each_berth(berth, bay)                                                                           \
 	for (struct berth *berth = (bay)->berths; berth < (bay)->berths + (bay)->count; berth++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool is_for(const struct berth *berth, const struct worker *worker)
 {
@@ -158,6 +162,21 @@ static struct load missing(const struct task *task, int node, size_t *bytes)
 	return load;
 }
 
+/* The first tasks of a program are ranked before most of it is submitted, and would keep the link from the
+ * others. */
+static void sort_again(struct bay *bay)
+{
+	unsigned count = bay->count;
+	bay->count = 0;
+	bay->fetched_bytes = 0;
+	for (unsigned i = 0; i < count; i++) {
+		struct berth berth = bay->berths[i];
+		rank_again(berth.booking.task);
+		berth.urgency = berth.booking.task->job;
+		insert(bay, &berth);
+	}
+}
+
 void bay_add(struct worker *worker, struct booking booking)
 {
 	struct bay *bay = worker->crew->bay;
@@ -167,6 +186,10 @@ void bay_add(struct worker *worker, struct booking booking)
 			       .worker = booking.task->worker,
 			       .fetched = !missing(booking.task, worker->node, &bytes).time };
 	lock_after_flush(&bay->lock);
+	if (rank_is_newer(booking.task, bay->rank_epoch)) {
+		bay->rank_epoch = booking.task->rank_epoch;
+		sort_again(bay);
+	}
 	insert(bay, &berth);
 	atomic_fetch_add(&bay->booked, 1);
 	unsigned count = ++bay->in_lane[booking.lane];

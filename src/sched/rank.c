@@ -1,7 +1,8 @@
 /* The critical path: a task's rank is the predicted time of the longest chain of tasks that starts with it.
  *
  * The search runs forward from a ready task, whose descendants cannot start meanwhile, and leaves each its
- * rank. Those hold for an epoch, which ends when the graph has grown by half or the models have learnt
+ * rank. Those hold for an epoch, which ends when the graph has grown by half, or by less and
+ * then stopped, or when the models have learnt
  * something. So a task is visited a few times at most, on average. */
 #include "sched/rank.h"
 
@@ -37,6 +38,7 @@ static struct {
 	/* The newest task at the epoch's start. Chains end there, or those measured later would seem longer.
 	 */
 	uint64_t horizon;
+	uint64_t last_seen; /* `submitted` at the latest check */
 	unsigned models_version;
 	struct frame *stack;
 	size_t depth, capacity, parent;
@@ -127,8 +129,10 @@ static bool start_epoch_if_due(void)
 	uint64_t submitted = progress_submitted();
 	unsigned version = load_relaxed(&models_version);
 	uint64_t growth = submitted - search.submitted;
-	bool worn = progress_finished() >= search.submitted;
-	if (growth <= search.visited / 2 && !(growth && worn) && version == search.models_version)
+	bool worn = progress_finished() >= search.submitted, settled = submitted == search.last_seen;
+	search.last_seen = submitted;
+	if (growth <= search.visited / (settled ? 16 : 2) && !(growth && worn) &&
+	    version == search.models_version)
 		return false;
 	uint16_t epoch = (uint16_t)(load_relaxed(&search.epoch) + 1);
 	store_relaxed(&search.epoch, epoch ? epoch : 1);
@@ -183,4 +187,17 @@ void rill_job_rank(rill_job *job)
 		pthread_mutex_unlock(&search.lock);
 	}
 	job->rank = rank_of(task) | 1;
+}
+
+bool rank_is_newer(const struct task *task, uint16_t epoch)
+{
+	return task->job.rank && task->rank_epoch != epoch && task->rank_epoch == load_relaxed(&search.epoch);
+}
+
+void rank_again(struct task *task)
+{
+	if (!task->job.rank)
+		return;
+	task->job.rank = 0;
+	rill_job_rank(&task->job);
 }

@@ -43,7 +43,7 @@ enum { FRAME_VALUES = 1024, NOTE_SIZE = 8 };
 /* Where a frame is put together. */
 union frame_room {
 	struct frame frame;
-	char bytes[sizeof(struct frame) + FRAME_VALUES + (STARPU_NMAXBUFS + NOTE_COUNT) * NOTE_SIZE +
+	char bytes[sizeof(struct frame) + FRAME_VALUES + (size_t)(STARPU_NMAXBUFS + NOTE_COUNT) * NOTE_SIZE +
 		   STARPU_NMAXBUFS * sizeof(uint16_t)];
 };
 
@@ -54,7 +54,8 @@ static inline char *frame_values(struct frame *frame)
 
 static inline starpu_data_handle_t *frame_handles(struct frame *frame)
 {
-	return (void *)(frame_values(frame) + (frame->values_size + NOTE_SIZE - 1U) / NOTE_SIZE * NOTE_SIZE);
+	return (void *)(frame_values(frame) +
+			((size_t)frame->values_size + NOTE_SIZE - 1) / NOTE_SIZE * NOTE_SIZE);
 }
 
 static inline void *note_field(struct starpu_task *task, enum note note)

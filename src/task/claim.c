@@ -36,7 +36,7 @@ struct rivals {
 
 static int add_rival(struct rivals *rivals, struct member *member)
 {
-	if (rivals->count == rivals->capacity) {
+	if (!rivals->members || rivals->count == rivals->capacity) {
 		rivals->capacity = 2 * rivals->capacity + 16;
 		struct member **members =
 			realloc(rivals->members, rivals->capacity * sizeof(struct member *));

@@ -188,12 +188,14 @@ static inline struct task *task_list_take(struct task_list *list)
 	return task_of(job);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
 #define for_each_use(use, task)                                                                              \
 	for (struct use *use = (task)->uses; use < (task)->uses + (task)->use_count; use++)
 
 #define for_each_dependency(item, task)                                                                      \
 	for (struct dependency *item = (task)->extras->after;                                                \
 	     item < (task)->extras->after + (task)->extras->after_count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether its reads need a value, and its writes give one. */
 static inline bool task_touches_value(const struct task *task)
