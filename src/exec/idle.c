@@ -10,8 +10,8 @@
 #define SHORTEST_NAP (100 * MICROSECOND)
 /* From here on a searcher offers its core to other threads between looks. */
 #define YIELD_AFTER (8 * MICROSECOND)
-/* A device's worker dozes instead. On a core that it shares, a yield would leave its device unfed for the other
- * thread's whole time slice, whereas a thread that wakes gets the core at once. */
+/* A device's worker dozes instead. On a core that it shares, a yield would leave its device unfed for the
+ * other thread's whole time slice, whereas a thread that wakes gets the core at once. */
 #define DOZE_AFTER (30 * MICROSECOND)
 #define DOZE (15 * MICROSECOND)
 
