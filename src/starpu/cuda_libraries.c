@@ -45,6 +45,10 @@ static _Thread_local struct session {
 	union function functions[ENTRY_COUNT];
 } sessions[LIBRARY_COUNT];
 
+/* The other threads share these, which have no stream set. Programs size their workspaces with them. */
+static struct session shared_sessions[LIBRARY_COUNT];
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static atomic_bool used_in_this_run[LIBRARY_COUNT];
 
 /* The program's own copy of a library comes first, because it is the one that will be given the handle. */
@@ -111,10 +115,37 @@ void starpu_cublas_set_stream(void)
 
 #ifdef STARPU_USE_CUDA
 
+static int open_shared(enum library_id id)
+{
+	struct session *session = &shared_sessions[id];
+	int status = look_up(&libraries[id], session->functions);
+	if (status)
+		return status;
+	void *handle = NULL;
+	if ((status = session->functions[CREATE].create(&handle)))
+		return rill_fail(-EIO, "%s gave status %d", libraries[id].symbols[CREATE], status);
+	session->handle = handle;
+	return 0;
+}
+
+static void *shared_handle(enum library_id id, const char *function)
+{
+	pthread_mutex_lock(&shared_lock);
+	if (!shared_sessions[id].handle)
+		layer_report(open_shared(id), function);
+	void *handle = shared_sessions[id].handle;
+	pthread_mutex_unlock(&shared_lock);
+	return handle;
+}
+
 static void *local_handle(enum library_id id, const char *function)
 {
-	if (layer_local_stream(function))
-		layer_report(open_session(id), function);
+	if (likely(sessions[id].open))
+		return sessions[id].handle;
+	int worker = starpu_worker_get_id();
+	if (worker < 0 || starpu_worker_get_type(worker) != STARPU_CUDA_WORKER)
+		return starpu_cuda_worker_get_count() ? shared_handle(id, function) : NULL;
+	layer_report(open_session(id), function);
 	return sessions[id].handle;
 }
 
@@ -156,8 +187,18 @@ static int on_gpus(rill_function action, enum library_id id, const char *functio
 			    function);
 }
 
+static void close_shared(enum library_id id)
+{
+	pthread_mutex_lock(&shared_lock);
+	if (shared_sessions[id].handle)
+		shared_sessions[id].functions[DESTROY].destroy(shared_sessions[id].handle);
+	shared_sessions[id].handle = NULL;
+	pthread_mutex_unlock(&shared_lock);
+}
+
 static void close_everywhere(enum library_id id, const char *function)
 {
+	close_shared(id);
 	if (atomic_exchange(&used_in_this_run[id], false) && on_gpus(close_here, id, function))
 		atomic_store(&used_in_this_run[id], true);
 }

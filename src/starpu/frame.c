@@ -230,7 +230,8 @@ int frame_run_on_cpu(const rill_call *call)
 
 int frame_run_on_cuda(const rill_call *call)
 {
-	return run(call, RILL_CUDA);
+	int status = run(call, RILL_CUDA);
+	return status ? status : layer_check_cuda(call);
 }
 
 /* ---- Ending ---- */

@@ -53,6 +53,9 @@ bool layer_get_node(unsigned node, rill_node_info *info, const char *function);
 /* The calling worker's compute stream. NULL, with a message, unless it is a CUDA worker. */
 void *layer_local_stream(const char *function);
 
+/* After the program's function on a worker: the result of its task, as far as CUDA's last error tells. */
+int layer_check_cuda(const rill_call *call);
+
 /* ---- Settings ---- */
 
 /* Reads a variable that holds a whole number, and leaves `*value` alone if it is unset or empty. Fails with

@@ -12,7 +12,7 @@ static int call_closure(const rill_call *call)
 {
 	const struct closure *closure = call->arg;
 	closure->function(closure->arg);
-	return 0;
+	return layer_check_cuda(call);
 }
 
 static void run(rill_place place, struct closure closure, const char *caller)

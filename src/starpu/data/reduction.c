@@ -30,7 +30,7 @@ static int run(const struct method *method, const rill_call *call)
 	for (size_t i = 0; i < call->count && i < COUNT_OF(buffers); i++)
 		buffers[i] = handle_buffer(reduction_of(call)->handle, &call->data[i], &rooms[i]);
 	(call->node == RILL_HOST ? method->functions.cpu : method->functions.cuda)(buffers, method->arg);
-	return 0;
+	return layer_check_cuda(call);
 }
 
 static int run_init(const rill_call *call)

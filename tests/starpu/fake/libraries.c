@@ -98,11 +98,20 @@ TEST(handles_are_made_and_destroyed_even_if_the_program_forgets)
 	}
 }
 
+TEST(the_main_thread_has_a_handle_too)
+{
+	start_four_cuda_workers();
+	struct cublasContext *handle = starpu_cublas_get_local_handle();
+	ck_assert(handle && !handle->stream && handle == starpu_cublas_get_local_handle());
+	stop_starpu_on_fake();
+	ck_assert_int_eq(handles, 0);
+}
+
 TEST(a_handle_that_cannot_be_had_is_reported)
 {
 	start_four_cuda_workers();
-	assert_prints(ck_assert_ptr_null(starpu_cublas_get_local_handle()), "no CUDA worker");
 	create_status = 3;
+	assert_prints(ck_assert_ptr_null(starpu_cublas_get_local_handle()), "gave status 3");
 	assert_prints(starpu_cublas_init(), "starpu_cublas_init", "cublasCreate_v2 gave status 3");
 	stop_starpu_on_fake();
 	ck_assert_int_eq(handles, 0);

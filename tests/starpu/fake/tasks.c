@@ -217,6 +217,29 @@ TEST_EACH(an_end_dependency_holds_back_a_kernel_s_successor, 2)
 	assert_logged("123");
 }
 
+static void add_one_carelessly(void *buffers[], void *arg)
+{
+	add_one_cuda(buffers, arg);
+	ck_assert_int_eq(cudaHostRegister(NULL, 0, 0), cudaErrorInvalidValue);
+}
+
+TEST(an_invalid_argument_that_a_codelet_ignores_costs_one_warning)
+{
+	int value = 0;
+	struct starpu_codelet cl = on_gpu(add_one_carelessly);
+	start_starpu_on_fake(1, 1);
+	starpu_data_handle_t handle = int_handle(&value);
+	capture_stderr();
+	for (int i = 0; i < 3; i++)
+		assert_ok(starpu_task_insert(&cl, STARPU_RW, handle, 0));
+	assert_ok(starpu_task_wait_for_all());
+	const char *warning = strstr(restore_stderr(), "cudaErrorInvalidValue");
+	ck_assert(warning && !strstr(warning + 1, "cudaErrorInvalidValue"));
+	starpu_data_unregister(handle);
+	ck_assert_int_eq(value, 3);
+	stop_starpu_on_fake();
+}
+
 static void launch_badly(void *buffers[], void *arg)
 {
 	launch_on(buffers[0], NULL, arg, FAKE_CUDA_BAD_LAUNCH);
