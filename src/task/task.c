@@ -68,7 +68,8 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 	task->codelet = NULL;
 	task->uses = (struct use *)(void *)room;
 	task->use_count = (uint32_t)size.uses;
-	task->traits = task->rank_epoch = 0;
+	atomic_init(&task->traits, 0);
+	task->rank_epoch = 0;
 	task->release = NULL;
 	task->worker = ANY_WORKER;
 	task->kind = (uint8_t)kind;

@@ -112,8 +112,8 @@ struct task {
 	rill_job job;
 	const rill_codelet *codelet;
 	struct use *uses;
-	uint16_t traits;
-	uint16_t rank_epoch; /* when `chain_length` was found, or 0: see sched/rank.c */
+	_Atomic uint16_t traits; /* a stall report may read them at any time */
+	uint16_t rank_epoch;     /* when `chain_length` was found, or 0: see sched/rank.c */
 	int16_t worker;
 	uint8_t kind;
 	_Atomic uint8_t stage;

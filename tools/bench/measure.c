@@ -19,6 +19,7 @@ void give_up(int exit_status, const char *format, ...)
 	char reason[640];
 	va_list arguments;
 	va_start(arguments, format);
+	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misreported when a file is checked twice */
 	vsnprintf(reason, sizeof reason, format, arguments);
 	va_end(arguments);
 	tool_error("%s", reason);

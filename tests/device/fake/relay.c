@@ -28,7 +28,7 @@ static void assert_direct_route(void)
 	struct fake_cuda_entry consumer = entry_at(only_kernel(1));
 
 	ck_assert_str_eq(entry_at(copy).function, "cudaMemcpyPeerAsync");
-	ck_assert_int_eq(entry_at(copy).thread, consumer.thread);
+	ck_assert_int_eq(entry_at(copy).device, consumer.device);
 	ck_assert_int_ne(entry_at(copy).stream, consumer.stream);
 	ck_assert(waited_for(copy, only_kernel(0)));
 	ck_assert(waited_for(only_kernel(1), copy));
