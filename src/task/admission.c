@@ -174,7 +174,8 @@ static int prepare(const struct task *task, struct task_list *ready)
 	int status = claim_members(task, ready);
 	uint64_t visit = visits;
 	for_each_use (use, task)
-		if (!status && needs_value(task, use) && has_initialiser(use->handle))
+		if (!status && use->handle->intricate && has_initialiser(use->handle) &&
+		    needs_value(task, use))
 			status = initialise(use->handle, ready);
 	/* An initialiser's claim may have undone one of the task's. */
 	if (!status && visits != visit)

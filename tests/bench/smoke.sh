@@ -72,9 +72,9 @@ run $bench memory 3000 500
 figures MiB memory.{start,tasks}
 figures bytes memory.handle
 
-# ThreadSanitizer cannot see the ordering inside an OpenMP runtime.
+# ThreadSanitizer cannot see the ordering inside an OpenMP runtime, and GNU's leaks some of its tasks.
 if [[ ${SANITIZER_FLAGS:-} != *thread* ]]; then
-	OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive run $bench openmp 300 4
+	OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0 run $bench openmp 300 4
 	if available; then figures us/task openmp.{chain,wide,stencil,cholesky}; fi
 fi
 
