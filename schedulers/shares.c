@@ -22,6 +22,7 @@ struct survey {
 	uint64_t moves[MOST_NODES]; /* the weighted time of each offer's transfers */
 	uint64_t least_move, most_move, longest_transfer;
 	uint64_t job_time, least_given;
+	int busy_count;
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -54,6 +55,7 @@ static void survey_offers(struct survey *survey, const struct shares *shares, co
 		survey->most_move = most(survey->most_move, move);
 		survey->longest_transfer = most(survey->longest_transfer, offers[i].transfer);
 		survey->least_given = least(survey->least_given, given_to(shares, offers[i].node));
+		survey->busy_count += offers[i].backlog > 0;
 		known = most(known, offers[i].run);
 		guess = most(guess, output);
 	}
@@ -68,11 +70,13 @@ static double markup_for(const struct survey *survey, const struct offer *offer)
 		       : 1;
 }
 
-/* A device that has the data, and little to do but the job's predecessor, keeps the job whatever its lead. */
+/* A device that has the data, and little to do but the job's predecessors, keeps the job whatever its lead. A
+ * lone chain has up to three enqueued: two on one stream, and one waiting on another. */
 static bool is_at_home(const struct survey *survey, const struct offer *offer, uint64_t move)
 {
 	return move == survey->least_move && move < survey->most_move &&
-	       offer->backlog <= most(CHAIN_BACKLOG_NS, survey->job_time * 3 / 2);
+	       offer->backlog <=
+		       most(CHAIN_BACKLOG_NS, survey->job_time * (survey->busy_count > 1 ? 3 : 7) / 2);
 }
 
 struct offer shares_choose(const struct shares *shares, const rill_job *job, const struct offer *offers,

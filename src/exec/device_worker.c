@@ -151,12 +151,22 @@ static bool feed(struct feeder *feeder)
 	return count;
 }
 
+static void publish_queued_time(struct feeder *feeder)
+{
+	if (feeder->queued_time != feeder->counted_time)
+		bay_count_running(feeder->bay, (int64_t)(feeder->queued_time - feeder->counted_time), 0);
+	feeder->counted_time = feeder->queued_time;
+}
+
 static void complete(struct feeder *feeder, struct task *task)
 {
 	feeder->in_flight--;
 	feeder->queued_time -= task->booked_time;
-	if (task->booked_time >= LONG_TASK)
+	/* Before anyone learns of it, or the next task would be placed as if the device were still busy. */
+	if (task->booked_time >= LONG_TASK) {
 		bay_count_running(feeder->bay, 0, -1);
+		publish_queued_time(feeder);
+	}
 	launch_complete(task);
 }
 
@@ -181,13 +191,6 @@ static bool collect(struct feeder *feeder)
 		}
 	}
 	return true;
-}
-
-static void publish_queued_time(struct feeder *feeder)
-{
-	if (feeder->queued_time != feeder->counted_time)
-		bay_count_running(feeder->bay, (int64_t)(feeder->queued_time - feeder->counted_time), 0);
-	feeder->counted_time = feeder->queued_time;
 }
 
 void run_device_worker(struct worker *worker)
