@@ -5,11 +5,6 @@
 
 #define HOST_BIT node_bit(RILL_HOST)
 
-static int own_node(void)
-{
-	return this_port ? this_port->node->index : RILL_HOST;
-}
-
 /* `valid` is not 0, and leaves out `target`. */
 static int choose_source(uint64_t valid, int target)
 {

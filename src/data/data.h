@@ -102,6 +102,12 @@ uint64_t data_transfer_time(const struct data *data, int node);
 /* Makes the copies if need be, and locks them. NULL, with a message, when out of memory. */
 struct copies *data_lock(struct data *data);
 
+/* The device that the calling thread drives, or else the host. */
+static inline int own_node(void)
+{
+	return this_port ? this_port->node->index : RILL_HOST;
+}
+
 static inline struct copies *copies_of(const struct data *data)
 {
 	return load_acquire(&data->copies);

@@ -7,10 +7,7 @@
 
 static struct copy whole_of(const rill_transfer *ends, void *to, const void *from)
 {
-	enum direction direction = ends->from_node == RILL_HOST ? DIRECTION_IN
-				   : ends->to_node == RILL_HOST ? DIRECTION_OUT
-								: DIRECTION_PEER;
-	return (struct copy){ .direction = direction,
+	return (struct copy){ .direction = direction_between(ends->from_node, ends->to_node),
 			      .to_ordinal = nodes[ends->to_node].device.ordinal,
 			      .from_ordinal = nodes[ends->from_node].device.ordinal,
 			      .to = to,

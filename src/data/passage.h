@@ -12,6 +12,13 @@ struct passage {
 	bool pageable; /* the host's end may be */
 };
 
+static inline enum direction direction_between(int from_node, int to_node)
+{
+	if (from_node == RILL_HOST)
+		return DIRECTION_IN;
+	return to_node == RILL_HOST ? DIRECTION_OUT : DIRECTION_PEER;
+}
+
 /* Enqueues the copy. The caller has ordered the stream, and fences it afterwards. */
 int passage_copy(struct passage *passage, const struct layout *layout);
 

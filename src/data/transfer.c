@@ -26,17 +26,9 @@ static struct end replica_end(struct data *data, int node)
 	};
 }
 
-static enum direction direction_of(const struct end *to, const struct end *from)
-{
-	if (!from->node->driver)
-		return DIRECTION_IN;
-	return to->node->driver ? DIRECTION_PEER : DIRECTION_OUT;
-}
-
 static void await_source(struct stream *stream, const struct end *from)
 {
-	if (!fence_passed(from->filled) || fence_lost(from->filled))
-		node_rely_on(stream->node, from->filled.stream->node);
+	node_rely_on_fence(stream->node, from->filled);
 	if (from->node->driver)
 		node_rely_on(stream->node, from->node);
 	if (from->pageable)
@@ -66,7 +58,7 @@ static int copy_timed(struct passage *passage, const struct layout *layout)
 /* Sets `to->filled`. */
 static int copy(struct data *data, struct end *to, const struct end *from)
 {
-	enum direction direction = direction_of(to, from);
+	enum direction direction = direction_between(from->node->index, to->node->index);
 	struct node *device = direction == DIRECTION_IN ? to->node : from->node;
 	struct stream *stream;
 	int status = port_transfer_stream(this_port, device, direction, &stream);

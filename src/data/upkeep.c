@@ -69,7 +69,7 @@ void data_cool(struct data *data, int *needed)
 	for (int node = 1; node < node_count; node++)
 		replica_cool(data, node);
 	if (valid && !(valid & node_bit(RILL_HOST)) && data_is_home(data, RILL_HOST)) {
-		int own = this_port ? this_port->node->index : RILL_HOST;
+		int own = own_node();
 		if (!(valid & node_bit(own)))
 			*needed = first_node(valid);
 		else if (host_replica_is_pinned(data))

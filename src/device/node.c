@@ -154,6 +154,12 @@ void node_rely_on(struct node *node, const struct node *source)
 		atomic_fetch_or(&node->sources, more);
 }
 
+void node_rely_on_fence(struct node *node, struct fence fence)
+{
+	if (!fence_passed(fence) || fence_lost(fence))
+		node_rely_on(node, fence.stream->node);
+}
+
 /* A lost device fails every call, so a second try tells that from a passing fault. */
 static int probe(struct node *node)
 {

@@ -70,6 +70,9 @@ void node_lose(struct node *node, int status);
 /* Before the node's work reads what `source` may still be making. */
 void node_rely_on(struct node *node, const struct node *source);
 
+/* The same for the work before a fence, unless that is known to have ended well. */
+void node_rely_on_fence(struct node *node, struct fence fence);
+
 /* Work that waits for a failed device goes ahead, on garbage, and may end before the failure is noticed. So
  * this is asked before any work counts as done. It loses the node if one of its sources has failed. */
 bool node_check_sources(struct node *node);

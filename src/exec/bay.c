@@ -84,11 +84,14 @@ bool bay_is_quiet(const struct bay *bay)
 	return bay_is_empty(bay) && !load_relaxed(&bay->long_running);
 }
 
-void bay_count_running(struct bay *bay, int64_t time, int long_tasks)
+void bay_count_time(struct bay *bay, int64_t time)
 {
 	atomic_fetch_add_explicit(&bay->running_time, time, memory_order_relaxed);
-	if (long_tasks)
-		atomic_fetch_add(&bay->long_running, long_tasks);
+}
+
+void bay_count_long_tasks(struct bay *bay, int count)
+{
+	atomic_fetch_add(&bay->long_running, count);
 }
 
 /* ---- The berths ---- */

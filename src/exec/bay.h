@@ -49,7 +49,8 @@ bool bay_fetch_ahead(struct worker *worker);
  * otherwise one that must wait on the device, and `*obstacle` is for what. */
 struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obstacle);
 
-/* Counts work that is enqueued, or with a negative time, complete. */
-void bay_count_running(struct bay *bay, int64_t time, int long_tasks);
+/* These count work that is enqueued or, with a negative amount, complete. */
+void bay_count_time(struct bay *bay, int64_t time);
+void bay_count_long_tasks(struct bay *bay, int count);
 
 #endif

@@ -118,7 +118,7 @@ static void launch_one(struct feeder *feeder, struct booking booking)
 		feeder->in_flight++;
 		feeder->queued_time += booking.time;
 		if (is_long)
-			bay_count_running(feeder->bay, 0, 1);
+			bay_count_long_tasks(feeder->bay, 1);
 		if (is_long || task->extras || !bay_is_quiet(feeder->bay))
 			port_flush(feeder->worker->port);
 	}
@@ -154,7 +154,7 @@ static bool feed(struct feeder *feeder)
 static void publish_queued_time(struct feeder *feeder)
 {
 	if (feeder->queued_time != feeder->counted_time)
-		bay_count_running(feeder->bay, (int64_t)(feeder->queued_time - feeder->counted_time), 0);
+		bay_count_time(feeder->bay, (int64_t)(feeder->queued_time - feeder->counted_time));
 	feeder->counted_time = feeder->queued_time;
 }
 
@@ -164,7 +164,7 @@ static void complete(struct feeder *feeder, struct task *task)
 	feeder->queued_time -= task->booked_time;
 	/* Before anyone learns of it, or the next task would be placed as if the device were still busy. */
 	if (task->booked_time >= LONG_TASK) {
-		bay_count_running(feeder->bay, 0, -1);
+		bay_count_long_tasks(feeder->bay, -1);
 		publish_queued_time(feeder);
 	}
 	launch_complete(task);

@@ -135,8 +135,7 @@ static void order_after_events(struct stream *compute, const struct task *task)
 {
 	for_each_dependency (dependency, task) {
 		struct fence fence = event_fence(dependency->event);
-		if (!fence_passed(fence) || fence_lost(fence))
-			node_rely_on(compute->node, fence.stream->node);
+		node_rely_on_fence(compute->node, fence);
 		stream_wait(compute, fence);
 	}
 }

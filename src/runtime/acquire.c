@@ -43,10 +43,7 @@ int rill_acquire_on(rill_data *data, int node, rill_access access, rill_acquire_
 int rill_is_ready(rill_data *data, rill_access access)
 {
 	int status = enter_with(data);
-	if (!status && (access < RILL_R || access > RILL_RW))
-		status = rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW",
-				   (int)access);
-	if (status)
+	if (status || (status = check_plain_access(access, 0)))
 		return in_function(status, __func__);
 	admission_lock();
 	bool is_free = admission_is_free(data, access);

@@ -13,16 +13,22 @@ int enter_with(const rill_data *data)
 	return status || handle_is_live(data) ? status : handle_refuse(data);
 }
 
+int check_plain_access(rill_access access, rill_access freedoms)
+{
+	rill_access plain = access & ~freedoms;
+	if (plain >= RILL_R && plain <= RILL_RW)
+		return 0;
+	return rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW", (int)access);
+}
+
 static int check_request(const struct request *request)
 {
 	int status = enter_with(request->data);
 	if (status)
 		return status;
 	bool acquires = request->kind == TASK_ACQUIRE;
-	rill_access access = acquires ? request->access & ~ACCESS_UNORDERED : request->access;
-	if (access < RILL_R || access > RILL_RW)
-		return rill_fail(-EINVAL, "the access %d is none of RILL_R, RILL_W and RILL_RW",
-				 (int)request->access);
+	if ((status = check_plain_access(request->access, acquires ? ACCESS_UNORDERED : 0)))
+		return status;
 	return acquires && request->node == RILL_NO_NODE ? 0 : node_check_index(request->node);
 }
 

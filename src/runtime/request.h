@@ -17,6 +17,9 @@ struct request {
 /* Begins an entry point that takes a handle. */
 int enter_with(const rill_data *data);
 
+/* RILL_R, RILL_W or RILL_RW, with any of the bits in `freedoms`. */
+int check_plain_access(rill_access access, rill_access freedoms);
+
 static inline int in_function(int status, const char *function)
 {
 	return status ? error_add_context(status, "%s()", function) : 0;

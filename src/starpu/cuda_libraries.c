@@ -63,11 +63,10 @@ static int look_up(const struct library *library, union function *functions)
 	return 0;
 }
 
-static int call_entry(enum library_id id, enum entry entry)
+static int call_entry(struct session *session, enum library_id id, enum entry entry)
 {
-	struct session *session = &sessions[id];
 	union function function = session->functions[entry];
-	void *stream = layer_local_stream(libraries[id].symbols[entry]);
+	void *stream = entry == SET_STREAM ? layer_local_stream(libraries[id].symbols[entry]) : NULL;
 	int status;
 	if (id == OLD_CUBLAS)
 		status = entry == SET_STREAM ? function.old_set_stream(stream)
@@ -86,7 +85,7 @@ static int call_entry(enum library_id id, enum entry entry)
 static void close_session(enum library_id id)
 {
 	if (sessions[id].open)
-		call_entry(id, DESTROY);
+		call_entry(&sessions[id], id, DESTROY);
 	sessions[id] = (struct session){ 0 };
 }
 
@@ -96,11 +95,11 @@ static int open_session(enum library_id id)
 		return 0;
 	int status = look_up(&libraries[id], sessions[id].functions);
 	if (!status)
-		status = call_entry(id, CREATE);
+		status = call_entry(&sessions[id], id, CREATE);
 	sessions[id].open = status == 0;
 	atomic_store(&used_in_this_run[id], true);
 	if (!status)
-		status = call_entry(id, SET_STREAM);
+		status = call_entry(&sessions[id], id, SET_STREAM);
 	if (status)
 		close_session(id);
 	return status;
@@ -110,7 +109,7 @@ void starpu_cublas_set_stream(void)
 {
 	if (starpu_cuda_worker_get_count() && layer_local_stream(__func__) &&
 	    !layer_report(open_session(OLD_CUBLAS), __func__))
-		layer_report(call_entry(OLD_CUBLAS, SET_STREAM), __func__);
+		layer_report(call_entry(&sessions[OLD_CUBLAS], OLD_CUBLAS, SET_STREAM), __func__);
 }
 
 #ifdef STARPU_USE_CUDA
@@ -119,13 +118,9 @@ static int open_shared(enum library_id id)
 {
 	struct session *session = &shared_sessions[id];
 	int status = look_up(&libraries[id], session->functions);
-	if (status)
-		return status;
-	void *handle = NULL;
-	if ((status = session->functions[CREATE].create(&handle)))
-		return rill_fail(-EIO, "%s gave status %d", libraries[id].symbols[CREATE], status);
-	session->handle = handle;
-	return 0;
+	if (status || (status = call_entry(session, id, CREATE)))
+		session->handle = NULL;
+	return status;
 }
 
 static void *shared_handle(enum library_id id, const char *function)
@@ -191,7 +186,7 @@ static void close_shared(enum library_id id)
 {
 	pthread_mutex_lock(&shared_lock);
 	if (shared_sessions[id].handle)
-		shared_sessions[id].functions[DESTROY].destroy(shared_sessions[id].handle);
+		call_entry(&shared_sessions[id], id, DESTROY);
 	shared_sessions[id].handle = NULL;
 	pthread_mutex_unlock(&shared_lock);
 }
