@@ -13,6 +13,12 @@ enum {
 	NOBODY = -1,
 	TINY_GRAIN_NS = 500,
 	COARSE_GRAIN_NS = 30000,
+	/* A search for the critical path takes one worker up to a microsecond a task. If the others have
+	   nothing to go on with they all wait for it, which only tasks this long for each worker can afford.
+	 */
+	GRAIN_FOR_EACH_WORKER_NS = 10000,
+	/* Of this many jobs that a worker takes, one is not the nearest to hand. */
+	FAIR_TURN = 128,
 	STREAK_FOR_SOLO = 32,
 	SOLOIST_STUCK_NS = 20000,
 };
@@ -21,6 +27,8 @@ struct team {
 	_Alignas(LINE) _Atomic(rill_job *) inbox; /* newest first */
 	_Atomic size_t in_inbox;
 	_Alignas(LINE) _Atomic int jobless; /* counted only while jobs are long */
+	_Atomic bool
+		crowded; /* more long jobs have queued than there are workers, since all were last jobless */
 	_Alignas(LINE) _Atomic int soloist;
 	int node, first_worker, worker_count;
 	struct {
@@ -113,18 +121,36 @@ static bool has_long_jobs(const struct member *self)
 	return self->may_rank && self->has_run && rill_worker_grain(self->id) >= COARSE_GRAIN_NS;
 }
 
+static bool affords_search(const struct member *self)
+{
+	return atomic_load_explicit(&self->team->crowded, memory_order_relaxed) ||
+	       rill_worker_grain(self->id) / GRAIN_FOR_EACH_WORKER_NS >= (uint64_t)self->team->worker_count;
+}
+
+static void note_crowding(const struct teams *teams, const struct member *self)
+{
+	if (has_long_jobs(self) && !affords_search(self) &&
+	    teams_queued(teams, RILL_HOST) > (size_t)self->team->worker_count)
+		atomic_store_explicit(&self->team->crowded, true, memory_order_relaxed);
+}
+
 /* While another worker lacks a job, every job starts at once, and the order is not worth finding. */
 static bool ranks_jobs(const struct member *self)
 {
-	return has_long_jobs(self) &&
+	return has_long_jobs(self) && affords_search(self) &&
 	       atomic_load_explicit(&self->team->jobless, memory_order_relaxed) <= self->jobless;
 }
 
 static void set_jobless(struct member *self, bool jobless)
 {
-	if (self->jobless != jobless)
-		atomic_fetch_add_explicit(&self->team->jobless, jobless ? 1 : -1, memory_order_relaxed);
+	struct team *team = self->team;
+	if (self->jobless == jobless)
+		return;
 	self->jobless = jobless;
+	int change = jobless ? 1 : -1;
+	if (atomic_fetch_add_explicit(&team->jobless, change, memory_order_relaxed) + change ==
+	    team->worker_count)
+		atomic_store_explicit(&team->crowded, false, memory_order_relaxed);
 }
 
 void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum sharing sharing)
@@ -147,10 +173,14 @@ void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum s
 
 /* ---- Going solo ---- */
 
+static uint64_t beats_of(const struct member *member)
+{
+	return atomic_load_explicit(&member->beats, memory_order_relaxed);
+}
+
 static void beat(struct member *self)
 {
-	atomic_store_explicit(&self->beats, atomic_load_explicit(&self->beats, memory_order_relaxed) + 1,
-			      memory_order_relaxed);
+	atomic_store_explicit(&self->beats, beats_of(self) + 1, memory_order_relaxed);
 }
 
 static void end_solo(struct member *self)
@@ -186,7 +216,7 @@ static bool must_stand_by(struct teams *teams, struct member *self)
 	uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 	if (now - self->beats_seen_at < SOLOIST_STUCK_NS)
 		return true;
-	uint64_t beats = atomic_load_explicit(&teams->members[soloist].beats, memory_order_relaxed);
+	uint64_t beats = beats_of(&teams->members[soloist]);
 	bool stuck = beats == self->beats_seen;
 	self->beats_seen = beats;
 	self->beats_seen_at = now;
@@ -239,6 +269,11 @@ static rill_job *empty_inbox(struct member *self, bool keep_oldest)
 	return keep_oldest ? oldest : NULL;
 }
 
+static void change_victim(struct member *self)
+{
+	self->victim = self->victim + 1 < self->team->worker_count ? self->victim + 1 : 0;
+}
+
 static rill_job *steal_from_team(struct teams *teams, struct member *self)
 {
 	const struct team *team = self->team;
@@ -247,9 +282,20 @@ static rill_job *steal_from_team(struct teams *teams, struct member *self)
 						      UINT64_MAX);
 		if (job)
 			return job;
-		self->victim = self->victim + 1 < team->worker_count ? self->victim + 1 : 0;
+		change_victim(self);
 	}
 	return NULL;
+}
+
+/* A worker whose tasks keep making new ones would never get past its own queue, so the queues take turns. */
+static rill_job *take_in_turn(struct teams *teams, struct member *self)
+{
+	empty_inbox(self, false);
+	rill_job *job = beats_of(self) / FAIR_TURN % 2 ? take_shared(self->team, 0) : NULL;
+	if (job)
+		return job;
+	change_victim(self);
+	return steal_from_team(teams, self);
 }
 
 /* Ranking may take a while, so it is not done in a push: the other workers can take the other jobs meanwhile.
@@ -285,9 +331,12 @@ static rill_job *find_job(struct teams *teams, struct member *self)
 {
 	if (must_stand_by(teams, self))
 		return rill_shared_queue_pop(&self->jobs, UINT64_MAX);
+	note_crowding(teams, self);
 	if (ranks_jobs(self) && teams_queued(teams, RILL_HOST) > 1)
 		rank_waiting_jobs(teams, self);
 	rill_job *job = take_shared(self->team, 1);
+	if (!job && beats_of(self) % FAIR_TURN == 0)
+		job = take_in_turn(teams, self);
 	if (!job)
 		job = rill_shared_queue_pop(&self->jobs, UINT64_MAX);
 	if (!job)
@@ -321,7 +370,11 @@ bool teams_keep(struct teams *teams, rill_job *job, int worker)
 	int node = self->team->node;
 	if (job->priority < 0 || (job->priority < INT_MAX && most_urgent(self->team, job->priority + 1)))
 		return false;
+	note_crowding(teams, self);
 	if (!job->priority && ranks_jobs(self) && teams_queued(teams, node))
+		return false;
+	if ((beats_of(self) + 1) % FAIR_TURN == 0 &&
+	    (most_urgent(self->team, job->priority) || (!job->priority && teams_queued(teams, node))))
 		return false;
 	/* Small tasks run oldest first, which is the order that their memory was written in. */
 	if (node == RILL_HOST && self->solo && rill_shared_queue_length(&self->jobs))

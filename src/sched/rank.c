@@ -1,9 +1,9 @@
 /* The critical path: a task's rank is the predicted time of the longest chain of tasks that starts with it.
  *
  * The search runs forward from a ready task, whose descendants cannot start meanwhile, and leaves each its
- * rank. Those hold for an epoch, which ends when the graph has grown by half, or by less and
- * then stopped, or when the models have learnt
- * something. So a task is visited a few times at most, on average. */
+ * rank. Those hold for an epoch, which ends when the graph has grown by half, or by less and then stopped, or
+ * when the models have learnt something and that has not happened too often. So a task is visited a few times
+ * at most, on average. */
 #include "sched/rank.h"
 
 #include "base/clock.h"
@@ -16,7 +16,15 @@
 #define UNKNOWN_TIME (50 * MICROSECOND)
 #define LONGEST_TIME (10 * SECOND)
 
-enum { KEPT_EPOCHS = 16 };
+enum {
+	KEPT_EPOCHS = 16,
+	/* In microseconds. Ranks wrap round, so two compare only if they differ by less than 2^31. */
+	LONGEST_CHAIN = 1 << 30,
+	/* A graph is searched again for this many new timings. Tasks may have hundreds of shapes, so later
+	   ones wait until a share of the tasks that were searched has run. */
+	PROMPT_LESSONS = 8,
+	LESSON_SHARE = 4,
+};
 
 struct frame {
 	struct task *task;
@@ -39,7 +47,8 @@ static struct {
 	 */
 	uint64_t horizon;
 	uint64_t last_seen; /* `submitted` at the latest check */
-	unsigned models_version;
+	uint64_t finished;  /* at the epoch's start */
+	unsigned models_version, lessons;
 	struct frame *stack;
 	size_t depth, capacity, parent;
 } search = { .lock = PTHREAD_MUTEX_INITIALIZER, .epoch = 1 };
@@ -48,7 +57,7 @@ void ranks_stop(void)
 {
 	free(search.stack);
 	search.stack = NULL;
-	search.capacity = search.submitted = search.visited = 0;
+	search.capacity = search.submitted = search.visited = search.finished = search.lessons = 0;
 	store_relaxed(&search.next_check, 0);
 }
 
@@ -87,7 +96,7 @@ static void push(struct task *task, void *unused)
 static void set_length(struct task *task, uint32_t length)
 {
 	task->rank_epoch = load_relaxed(&search.epoch);
-	task->chain_length = length;
+	task->chain_length = length < LONGEST_CHAIN ? length : LONGEST_CHAIN;
 }
 
 static void expand(size_t index)
@@ -126,14 +135,19 @@ static void measure_chains(struct task *root)
 
 static bool start_epoch_if_due(void)
 {
-	uint64_t submitted = progress_submitted();
+	uint64_t finished = progress_finished(), submitted = progress_submitted();
 	unsigned version = load_relaxed(&models_version);
 	uint64_t growth = submitted - search.submitted;
-	bool worn = progress_finished() >= search.submitted, settled = submitted == search.last_seen;
+	bool worn = finished >= search.submitted, settled = submitted == search.last_seen;
 	search.last_seen = submitted;
-	if (growth <= search.visited / (settled ? 16 : 2) && !(growth && worn) &&
-	    version == search.models_version)
+	bool grown = growth > search.visited / (settled ? 16 : 2) || (growth && worn);
+	bool taught = version != search.models_version &&
+		      (search.lessons < PROMPT_LESSONS ||
+		       finished - search.finished >= search.visited / LESSON_SHARE);
+	if (!grown && !taught)
 		return false;
+	search.lessons = worn ? 0 : search.lessons + !grown;
+	search.finished = finished;
 	uint16_t epoch = (uint16_t)(load_relaxed(&search.epoch) + 1);
 	store_relaxed(&search.epoch, epoch ? epoch : 1);
 	search.submitted = submitted;
@@ -155,8 +169,9 @@ static _Atomic uint32_t *current_offset(void)
 	return &search.offsets[load_relaxed(&search.epoch) % KEPT_EPOCHS];
 }
 
-/* The first task of an epoch keeps its rank. One that had none takes the latest, since chains grow with the
- * graph; but as they never shrink with it, that must not raise the task. */
+/* The first task of an epoch keeps its rank. One that had none follows the latest, since chains grow with the
+ * graph; but as they never shrink with it, that must not raise the task. Either way the ranks of a stream of
+ * new tasks keep falling, so that an old task's turn comes. */
 static void search_from(struct task *task, uint64_t now)
 {
 	uint32_t old_rank = rank_of(task), old_offset = load_relaxed(current_offset());
@@ -167,10 +182,11 @@ static void search_from(struct task *task, uint64_t now)
 		fresh = start_epoch_if_due();
 	}
 	measure_chains(task);
-	uint32_t offset = old_rank - task->chain_length;
-	if (fresh)
+	if (fresh) {
+		uint32_t offset = old_rank - task->chain_length - (had_rank ? 0 : microseconds_of(task));
 		store_relaxed(current_offset(),
 			      had_rank || (int32_t)(offset - old_offset) < 0 ? offset : old_offset);
+	}
 	store_relaxed(&search.latest, rank_of(task));
 }
 

@@ -1,5 +1,6 @@
 /* The order of long tasks: the critical path, and a device's bay. */
 #include "rig.h"
+#include "sched/rank.h"
 
 static const char *const ranking_policies[] = { "eft", "prio" };
 enum { WAYS = 2 * LENGTH(ranking_policies), SHORT_CHAINS = 12 };
@@ -11,6 +12,8 @@ static int dawdle_cpu(const rill_call *call)
 	return 0;
 }
 
+static const rill_codelet dawdle = { .name = "dawdle", .cpu = dawdle_cpu };
+
 static void do_no_errand(void *unused)
 {
 	(void)unused;
@@ -20,7 +23,6 @@ static void do_no_errand(void *unused)
  * if there are several, and they have been running long tasks. */
 static const rill_codelet *start_ranking(int way, struct gate *other_cpu)
 {
-	static const rill_codelet dawdle = { .name = "dawdle", .cpu = dawdle_cpu };
 	bool gpu = way & 1;
 	start_machine(.ncpu = 2, .ncuda = gpu ? 1 : RILL_NONE, .sched = ranking_policies[way / 2],
 		      .max_pending = 1000000);
@@ -85,6 +87,22 @@ TEST_EACH(a_chain_is_measured_in_time_and_not_in_tasks, WAYS)
 	ck_assert_int_eq(slow.turn, 1);
 }
 
+/* In microseconds, these chains would fill 31 and 32 bits. */
+TEST_EACH(a_chain_of_hours_still_goes_first, 2 * WAYS)
+{
+	struct gate other_cpu = { 0 };
+	struct probe brief = { 0 }, head = { 0 }, rest = { 0 };
+	const rill_codelet *codelet = start_ranking(_i % WAYS, &other_cpu);
+	submit_chain(codelet, &brief, 20);
+	rill_data *data = submit_chain(codelet, &head, 1);
+	teach(&on_either, data, RILL_CPU, 10 * SECOND);
+	for (int i = 0; i < (_i < WAYS ? 220 : 429); i++)
+		submit(.codelet = &on_either, .uses = { { data, RILL_RW } }, POINTER_ARG(&rest),
+		       .place = { RILL_ON_KIND, RILL_CPU });
+	run_and_stop(&other_cpu, &head);
+	ck_assert_int_eq(head.turn, 1);
+}
+
 TEST_EACH(a_priority_beats_the_critical_path, WAYS)
 {
 	struct gate other_cpu = { 0 };
@@ -136,6 +154,68 @@ TEST_EACH(the_search_for_the_critical_path_survives_a_cycle, WAYS)
 	ck_assert_int_eq(head.turn, 1);
 	wait_until(rill_unfinished_tasks() == 2);
 	ck_assert_int_eq(stuck.turn, 0);
+}
+
+/* With this many workers, tasks as short as these are ranked only because they outnumber the workers. */
+TEST(the_longest_chain_starts_first_on_many_cpus)
+{
+	enum { CPUS = 48 };
+	struct gate other_cpus = { 0 };
+	struct probe others = { 0 }, longest = { 0 };
+	start_machine(.ncpu = CPUS, .ncuda = RILL_NONE);
+	for (int worker = 1; worker < CPUS; worker++) {
+		other_cpus.reached = false;
+		submit(.codelet = &wait_at_gate, POINTER_ARG(&other_cpus),
+		       .place = { RILL_ON_WORKER, worker });
+		wait_until(other_cpus.reached);
+	}
+	for (int i = 0; i < 40; i++)
+		submit(.codelet = &dawdle);
+	wait_until(rill_unfinished_tasks() == CPUS - 1);
+	assert_ok(rill_pause());
+	run_on_worker(2, do_no_errand, NULL);
+	for (int i = 0; i < 2 * CPUS; i++)
+		submit_chain(&on_cpu, i == CPUS ? &longest : &others, i == CPUS ? 6 : 1);
+	run_and_stop(&other_cpus, &longest);
+	ck_assert_int_eq(longest.turn, 1);
+}
+
+static _Atomic(rill_job *) only_job;
+
+static void hold_job(void *state, rill_job *job, int worker)
+{
+	(void)state;
+	(void)worker;
+	only_job = job;
+}
+
+static rill_job *yield_job(void *state, int worker)
+{
+	(void)state;
+	(void)worker;
+	return atomic_exchange(&only_job, NULL);
+}
+
+/* As in a sparse solver, whose tasks have hundreds of shapes. */
+TEST(the_graph_is_not_searched_again_for_each_new_timing)
+{
+	static const rill_scheduler one_at_a_time = { .name = "one", .push = hold_job, .pop = yield_job };
+	struct probe head = { 0 };
+	start_machine(.ncpu = 1, .ncuda = RILL_NONE, .scheduler = &one_at_a_time);
+	assert_ok(rill_pause());
+	run_on_worker(2, do_no_errand, NULL);
+	submit_chain(&on_cpu, &head, 1000);
+	struct task *task = task_of(only_job);
+	rill_job_rank(&task->job);
+	int first_epoch = task->rank_epoch;
+	for (size_t bytes = 2; bytes < 60; bytes++) {
+		teach(&on_cpu, new_block(bytes), RILL_CPU, MILLISECOND);
+		usleep(300);
+		rank_again(task);
+	}
+	ck_assert_int_gt(task->rank_epoch - first_epoch, 0);
+	ck_assert_int_lt(task->rank_epoch - first_epoch, 12);
+	stop_rill();
 }
 
 /* ---- The bay ---- */
