@@ -1,6 +1,7 @@
 #include "data/coherency.h"
 
 #include "data/eviction.h"
+#include "data/replica.h"
 #include "data/transfer.h"
 
 #define HOST_BIT node_bit(RILL_HOST)
@@ -210,7 +211,7 @@ rill_view data_view_on_device(const struct data *data)
 static void write_behind(struct data *data)
 {
 	struct copies *copies = copies_of(data);
-	if (!copies->write_behind_wasted && host_replica_is_pinned(data))
+	if (!copies->write_behind_wasted && !host_copy_would_block(data))
 		copies->written_behind = !transfer(data, RILL_HOST, own_node());
 }
 
@@ -226,6 +227,9 @@ void data_commit(struct data *data, rill_access access, struct fence fence, enum
 	fence_set_add(&copies->users, fence);
 	if (outcome == OUTCOME_DONE_FOR_NOW)
 		write_behind(data);
+	/* The eviction will meet any error again. */
+	if (outcome == OUTCOME_DONE_HERE && !host_copy_would_block(data))
+		replica_save(data, own_node());
 	/* Whatever the block held before must not reach the program's memory. */
 	if (access == RILL_W && outcome == OUTCOME_FAILED)
 		store_relaxed(&data->valid, 0);

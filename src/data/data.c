@@ -1,7 +1,7 @@
 #include "data/data.h"
 
 #include "base/text.h"
-#include "data/eviction.h"
+#include "data/replica.h"
 #include "device/link.h"
 #include <stdio.h>
 #include <stdlib.h>

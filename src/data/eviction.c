@@ -1,6 +1,6 @@
 #include "data/eviction.h"
 
-#include "data/transfer.h"
+#include "data/replica.h"
 
 /* A device's replicas that have blocks, as a clock: the hand spares once those used since its last turn.
  * The lock comes after a data's lock, so the hand only tries the data's. */
@@ -72,19 +72,14 @@ static struct data *choose_victim(struct ring *ring)
 	return victim;
 }
 
-void replica_free(struct data *data, int node)
+void eviction_list(struct data *data, int node)
 {
-	struct replica *replica = replica_on(data, node);
-	if (!replica->block)
-		return;
-	if (node != RILL_HOST)
-		ring_remove(&rings[node], replica);
-	store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(node));
-	fence_set_merge(&replica->block->fences, &copies_of(data)->users);
-	layout_unplace(&data->layout, node, replica->ptr);
-	arena_give(&nodes[node].arena, replica->block);
-	replica->block = NULL;
-	replica->ptr = NULL;
+	ring_add(&rings[node], replica_on(data, node), false);
+}
+
+void eviction_unlist(struct data *data, int node)
+{
+	ring_remove(&rings[node], replica_on(data, node));
 }
 
 void replica_cool(struct data *data, int node)
@@ -117,61 +112,21 @@ size_t eviction_pinned(int node)
 	return atomic_load(&rings[node].pinned);
 }
 
-/* May give NO_ROOM. */
-static int take_block(struct data *data, int node)
-{
-	struct replica *replica = replica_on(data, node);
-	struct block *block = arena_take(&nodes[node].arena, data->layout.bytes);
-	if (!block)
-		return NO_ROOM;
-	int status = layout_place(&data->layout, block, node, &replica->ptr);
-	if (status) {
-		arena_give(&nodes[node].arena, block);
-		return status;
-	}
-	replica->block = block;
-	if (node == RILL_HOST)
-		data->host_view.ptr = replica->ptr;
-	else
-		ring_add(&rings[node], replica, false);
-	return 0;
-}
-
-static int allocate_on_host(struct data *data)
-{
-	int status = replica_on(data, RILL_HOST)->ptr ? 0 : take_block(data, RILL_HOST);
-	return status == NO_ROOM ? rill_fail(-ENOMEM, "out of host memory for %s", data_label(data).text)
-				 : status;
-}
-
 static int evict_one(int node)
 {
 	struct data *victim = choose_victim(&rings[node]);
 	if (!victim)
 		return NO_ROOM;
-	int status = 0;
-	if (data_sound_replicas(victim) == node_bit(node)) {
-		status = allocate_on_host(victim);
-		if (!status)
-			status = transfer(victim, RILL_HOST, node);
-	}
-	if (!status) {
-		replica_free(victim, node);
-		counter_add(&this_port->counters.evictions, 1);
-	}
+	int status = replica_evict(victim, node);
 	data_unlock(victim);
 	return status;
 }
 
-int replica_allocate(struct data *data, int node)
+int eviction_take_block(int node, size_t bytes, struct block **block)
 {
-	if (replica_on(data, node)->ptr || !data->layout.bytes)
-		return 0;
-	if (node == RILL_HOST)
-		return allocate_on_host(data);
-	int status = take_block(data, node);
-	while (status == NO_ROOM && !(status = evict_one(node)))
-		status = take_block(data, node);
+	int status = 0;
+	while (!status && !(*block = arena_take(&nodes[node].arena, bytes)))
+		status = evict_one(node);
 	return status;
 }
 

@@ -1,4 +1,4 @@
-/* Memory for replicas, and eviction when a device is full.
+/* Making room on a device that is full.
  *
  * Why a task that fits a device always gets its memory. A block is held only while a worker launches a
  * task, under its port's `reserving` lock, and that never waits for memory. Every other block can be
@@ -17,12 +17,12 @@ enum { NO_ROOM = 1 };
 void eviction_start(void);
 void eviction_stop(void);
 
-/* Under the data's lock. Gives the replica memory if it has none. For a device, the caller is one of its
- * workers, and the result may be NO_ROOM. */
-int replica_allocate(struct data *data, int node);
+/* For the device's workers. Evicts until there is a block, or else gives NO_ROOM or an error. */
+int eviction_take_block(int node, size_t bytes, struct block **block);
 
-/* Under the data's lock. */
-void replica_free(struct data *data, int node);
+/* Under the data's lock. A device's replica is listed for as long as it has a block. */
+void eviction_list(struct data *data, int node);
+void eviction_unlist(struct data *data, int node);
 
 /* Under the data's lock. Makes the replica the device's next victim. */
 void replica_cool(struct data *data, int node);

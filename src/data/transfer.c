@@ -17,6 +17,26 @@ struct end {
 	bool pageable;
 };
 
+static bool host_replica_is_pinned(struct data *data)
+{
+	struct copies *copies = copies_of(data);
+	if (!data_is_home(data, RILL_HOST))
+		return !copies->replicas[RILL_HOST].block || !copies->replicas[RILL_HOST].block->makeshift;
+	if (data->layout.custom)
+		return false;
+	if (copies->host_memory == HOST_UNKNOWN)
+		copies->host_memory =
+			node_finds_pinned(this_port->node, data->home, layout_span(&data->layout))
+				? HOST_PINNED
+				: HOST_PAGEABLE;
+	return copies->host_memory == HOST_PINNED;
+}
+
+bool host_copy_would_block(struct data *data)
+{
+	return !host_replica_is_pinned(data);
+}
+
 static struct end replica_end(struct data *data, int node)
 {
 	const struct replica *replica = replica_on(data, node);
@@ -118,21 +138,6 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 	fence_set_add(&block->fences, status ? stage.filled : to->filled);
 	arena_give(arena, block);
 	return status;
-}
-
-bool host_replica_is_pinned(struct data *data)
-{
-	struct copies *copies = copies_of(data);
-	if (!data_is_home(data, RILL_HOST))
-		return !copies->replicas[RILL_HOST].block || !copies->replicas[RILL_HOST].block->makeshift;
-	if (data->layout.custom)
-		return false;
-	if (copies->host_memory == HOST_UNKNOWN)
-		copies->host_memory =
-			node_finds_pinned(this_port->node, data->home, layout_span(&data->layout))
-				? HOST_PINNED
-				: HOST_PAGEABLE;
-	return copies->host_memory == HOST_PINNED;
 }
 
 static void count(rill_route route, size_t bytes)

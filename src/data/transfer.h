@@ -8,7 +8,7 @@
  * target valid. The target has its memory, and one end is on the worker's device. */
 int transfer(struct data *data, int to, int from);
 
-/* Whether copies of the host replica run at full speed, without holding up the caller. */
-bool host_replica_is_pinned(struct data *data);
+/* Whether a copy to the host replica would hold up the caller, so that it is not worth making on a guess. */
+bool host_copy_would_block(struct data *data);
 
 #endif

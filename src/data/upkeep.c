@@ -2,6 +2,7 @@
 
 #include "data/coherency.h"
 #include "data/eviction.h"
+#include "data/replica.h"
 #include "data/transfer.h"
 
 int data_bring_home(struct data *data, int *needed)
@@ -72,7 +73,7 @@ void data_cool(struct data *data, int *needed)
 		int own = own_node();
 		if (!(valid & node_bit(own)))
 			*needed = first_node(valid);
-		else if (host_replica_is_pinned(data))
+		else if (!host_copy_would_block(data))
 			transfer(data, RILL_HOST, own);
 	}
 	data_unlock(data);

@@ -1,0 +1,66 @@
+#include "data/replica.h"
+
+#include "data/eviction.h"
+#include "data/transfer.h"
+
+static int take_block(const struct data *data, int node, struct block **block)
+{
+	if (node != RILL_HOST)
+		return eviction_take_block(node, data->layout.bytes, block);
+	*block = arena_take(&nodes[node].arena, data->layout.bytes);
+	return *block ? 0 : rill_fail(-ENOMEM, "out of host memory for %s", data_label(data).text);
+}
+
+int replica_allocate(struct data *data, int node)
+{
+	struct replica *replica = replica_on(data, node);
+	if (replica->ptr || !data->layout.bytes)
+		return 0;
+	struct block *block = NULL;
+	int status = take_block(data, node, &block);
+	if (status)
+		return status;
+	if ((status = layout_place(&data->layout, block, node, &replica->ptr))) {
+		arena_give(&nodes[node].arena, block);
+		return status;
+	}
+	replica->block = block;
+	if (node == RILL_HOST)
+		data->host_view.ptr = replica->ptr;
+	else
+		eviction_list(data, node);
+	return 0;
+}
+
+void replica_free(struct data *data, int node)
+{
+	struct replica *replica = replica_on(data, node);
+	if (!replica->block)
+		return;
+	if (node != RILL_HOST)
+		eviction_unlist(data, node);
+	store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(node));
+	fence_set_merge(&replica->block->fences, &copies_of(data)->users);
+	layout_unplace(&data->layout, node, replica->ptr);
+	arena_give(&nodes[node].arena, replica->block);
+	replica->block = NULL;
+	replica->ptr = NULL;
+}
+
+int replica_save(struct data *data, int node)
+{
+	if (data_sound_replicas(data) != node_bit(node))
+		return 0;
+	int status = replica_allocate(data, RILL_HOST);
+	return status ? status : transfer(data, RILL_HOST, node);
+}
+
+int replica_evict(struct data *data, int node)
+{
+	int status = replica_save(data, node);
+	if (!status) {
+		replica_free(data, node);
+		counter_add(&this_port->counters.evictions, 1);
+	}
+	return status;
+}

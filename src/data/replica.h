@@ -1,0 +1,19 @@
+/* Memory for replicas. Every call needs the data's lock. */
+#ifndef RILL_DATA_REPLICA_H
+#define RILL_DATA_REPLICA_H
+
+#include "data/data.h"
+
+/* Gives the replica memory if it has none. For a device, the caller is one of its workers, and the result may
+ * be NO_ROOM. */
+int replica_allocate(struct data *data, int node);
+
+void replica_free(struct data *data, int node);
+
+/* For the device's workers. Starts to copy the value to the host, unless another node has it. */
+int replica_save(struct data *data, int node);
+
+/* Saves the replica, and frees it. */
+int replica_evict(struct data *data, int node);
+
+#endif
