@@ -30,7 +30,7 @@ struct load {
 
 struct bay {
 	_Alignas(CACHE_LINE) _Atomic int64_t running_time;
-	_Atomic int long_running;
+	_Atomic int disturbances; /* heavy tasks in the bay, and long ones that are running */
 
 	_Alignas(CACHE_LINE) _Atomic unsigned booked; /* the berths, and the task that is out to be fetched */
 	unsigned capacity;
@@ -81,7 +81,7 @@ bool bay_is_full(const struct bay *bay)
 
 bool bay_is_quiet(const struct bay *bay)
 {
-	return bay_is_empty(bay) && !load_relaxed(&bay->long_running);
+	return !load_relaxed(&bay->disturbances);
 }
 
 void bay_count_time(struct bay *bay, int64_t time)
@@ -89,9 +89,9 @@ void bay_count_time(struct bay *bay, int64_t time)
 	atomic_fetch_add_explicit(&bay->running_time, time, memory_order_relaxed);
 }
 
-void bay_count_long_tasks(struct bay *bay, int count)
+void bay_end_long_task(struct bay *bay)
 {
-	atomic_fetch_add(&bay->long_running, count);
+	atomic_fetch_sub(&bay->disturbances, 1);
 }
 
 /* ---- The berths ---- */
@@ -195,6 +195,7 @@ void bay_add(struct worker *worker, struct booking booking)
 	}
 	insert(bay, &berth);
 	atomic_fetch_add(&bay->booked, 1);
+	atomic_fetch_add(&bay->disturbances, booking.heavy);
 	unsigned count = ++bay->in_lane[booking.lane];
 	pthread_mutex_unlock(&bay->lock);
 	wake_lane(worker, booking.lane, count);
@@ -308,7 +309,7 @@ struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obst
 		return (struct booking){ 0 };
 	struct berth *found = NULL;
 	for (struct berth *berth = bay->berths; !found && berth < bay->berths + bay->count; berth++)
-		if (may_launch(berth, worker) && can_start(berth, worker))
+		if (may_launch(berth, worker) && (bay_is_quiet(bay) || can_start(berth, worker)))
 			found = berth;
 	if (!found && may_wait && (found = one_to_wait(bay, worker)))
 		*obstacle = bay->stall = found->obstacle;
@@ -316,6 +317,9 @@ struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obst
 	if (found) {
 		bay->in_lane[booking.lane]--;
 		atomic_fetch_sub(&bay->booked, 1);
+		/* A long task is counted until it has ended. */
+		if (booking.heavy && !is_long(booking))
+			atomic_fetch_sub(&bay->disturbances, 1);
 	}
 	pthread_mutex_unlock(&bay->lock);
 	return booking;

@@ -19,7 +19,15 @@ struct booking {
 	struct task *task;
 	uint64_t time;
 	enum lane lane;
+	bool heavy; /* it is long, or its copies are */
 };
+
+#define LONG_TASK (32 * MICROSECOND)
+
+static inline bool is_long(struct booking booking)
+{
+	return booking.time >= LONG_TASK;
+}
 
 /* How many of a device's workers are not express. They come first. */
 static inline int bay_plain_workers(int count)
@@ -34,7 +42,7 @@ void bay_destroy(struct bay *bay);
 bool bay_is_empty(const struct bay *bay);
 bool bay_is_full(const struct bay *bay);
 
-/* Whether it is empty, and no long task is running. */
+/* Whether it has no heavy task, and no long one is running. Any of its tasks may then start. */
 bool bay_is_quiet(const struct bay *bay);
 
 /* The rest is for the device's workers. Each may add one task to a bay that it did not find full. */
@@ -49,8 +57,10 @@ bool bay_fetch_ahead(struct worker *worker);
  * otherwise one that must wait on the device, and `*obstacle` is for what. */
 struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obstacle);
 
-/* These count work that is enqueued or, with a negative amount, complete. */
+/* Counts work that is enqueued or, with a negative amount, complete. */
 void bay_count_time(struct bay *bay, int64_t time);
-void bay_count_long_tasks(struct bay *bay, int count);
+
+/* For each long task that was taken, once it has ended or been given back. */
+void bay_end_long_task(struct bay *bay);
 
 #endif

@@ -8,15 +8,15 @@
 #include "exec/launch.h"
 #include "exec/staging.h"
 #include "sched/model.h"
+#include "task/handle.h"
 
 /* The stream holds this much work at most, so that priorities still matter; but always two tasks. */
 #define DEPTH_TIME (1200 * MICROSECOND)
-#define LONG_TASK (32 * MICROSECOND)
 #define BATCH_TIME (600 * MICROSECOND)
 #define UNKNOWN_TIME (600 * MICROSECOND)
 /* A codelet that keeps the host this long launches dozens of kernels. */
 #define MANY_LAUNCHES (200 * MICROSECOND)
-enum { LEAST_DEPTH = 2, MOST_DEPTH = 256, MOST_IN_BATCH = 64, LAUNCH_SAMPLES = 2 };
+enum { LEAST_DEPTH = 2, MOST_DEPTH = 384, MOST_IN_BATCH = 128, LAUNCH_SAMPLES = 2 };
 
 struct feeder {
 	struct worker *worker;
@@ -39,12 +39,32 @@ static enum lane lane_for(const struct feeder *feeder, struct booking booking, c
 {
 	int count = feeder->worker->crew->worker_count;
 	const struct task *task = booking.task;
-	if (booking.time < LONG_TASK || task->worker != ANY_WORKER || bay_plain_workers(count) == count ||
+	if (!is_long(booking) || task->worker != ANY_WORKER || bay_plain_workers(count) == count ||
 	    task->codelet->flags & RILL_SYNCHRONOUS)
 		return LANE_EITHER;
 	bool is_known = timings && load_relaxed(&timings->launch.count) >= LAUNCH_SAMPLES;
 	return is_known && load_relaxed(&timings->launch.estimate) >= MANY_LAUNCHES ? LANE_EXPRESS
 										    : LANE_PLAIN;
+}
+
+/* A kernel's time includes its launch, which takes several times as long while other workers launch too. That
+ * must not make it long, or it would get an event of its own, and slow the others further. */
+static uint64_t booked_time(uint64_t predicted, const struct timings *timings)
+{
+	if (!predicted)
+		return UNKNOWN_TIME;
+	bool is_mostly_launch = timings && predicted >= LONG_TASK && predicted < 2 * LONG_TASK &&
+				predicted < LONG_TASK + 2 * load_relaxed(&timings->launch.estimate);
+	return is_mostly_launch ? LONG_TASK - 1 : predicted < UINT32_MAX ? predicted : UINT32_MAX;
+}
+
+static uint64_t fetch_time(const struct task *task, int node)
+{
+	uint64_t time = 0;
+	for_each_use (use, task)
+		if (use->access & RILL_R && unlikely(!data_is_valid_on(&use->handle->data, node)))
+			time += data_transfer_time(&use->handle->data, node);
+	return time;
 }
 
 static struct booking take(struct feeder *feeder)
@@ -60,23 +80,10 @@ static struct booking take(struct feeder *feeder)
 	/* However long its kernels are, its launch is short, and would seldom be sampled. */
 	if (timings && load_relaxed(&timings->launch.count) < SERIES_LENGTH)
 		task->traits |= TRAIT_TIMED;
-	uint64_t time = model_predict(&lookup, kind);
-	struct booking booking = { task,
-				   !time               ? UNKNOWN_TIME
-				   : time < UINT32_MAX ? time
-						       : UINT32_MAX,
-				   LANE_EITHER };
+	struct booking booking = { .task = task, .time = booked_time(model_predict(&lookup, kind), timings) };
+	booking.heavy = is_long(booking) || fetch_time(task, feeder->worker->node) >= LONG_TASK;
 	booking.lane = lane_for(feeder, booking, timings);
 	return booking;
-}
-
-static bool goes_straight(const struct feeder *feeder, struct booking booking)
-{
-	const rill_job *job = &booking.task->job;
-	int node = feeder->worker->node;
-	return booking.time < LONG_TASK && bay_is_quiet(feeder->bay) &&
-	       rill_job_transfer_time(job, node, RILL_R) + rill_job_transfer_time(job, node, RILL_RW) <
-		       LONG_TASK;
 }
 
 /* Moves tasks from the policy to the bay. With `may_launch` it stops at one that need not go there. */
@@ -84,7 +91,7 @@ static struct booking gather(struct feeder *feeder, bool may_launch)
 {
 	while ((may_launch || !bay_is_quiet(feeder->bay)) && !bay_is_full(feeder->bay)) {
 		struct booking booking = take(feeder);
-		if (!booking.task || (may_launch && goes_straight(feeder, booking)))
+		if (!booking.task || (may_launch && !booking.heavy && bay_is_quiet(feeder->bay)))
 			return booking;
 		bay_add(feeder->worker, booking);
 	}
@@ -98,7 +105,12 @@ static struct booking gather(struct feeder *feeder, bool may_launch)
 static struct booking choose(struct feeder *feeder)
 {
 	bool may_launch = has_room(feeder) && fence_passed(feeder->stall);
-	struct booking booking = gather(feeder, may_launch);
+	struct booking booking = { 0 };
+	/* What the heavy tasks have left behind goes first. */
+	if (may_launch && unlikely(!bay_is_empty(feeder->bay)) && bay_is_quiet(feeder->bay))
+		booking = bay_take(feeder->worker, false, &feeder->stall);
+	if (!booking.task)
+		booking = gather(feeder, may_launch);
 	if (booking.task)
 		return booking;
 	while (bay_fetch_ahead(feeder->worker) && !may_launch)
@@ -110,17 +122,16 @@ static void launch_one(struct feeder *feeder, struct booking booking)
 {
 	struct task *task = booking.task;
 	struct task_list ready = { 0 };
-	bool is_long = booking.time >= LONG_TASK;
-	if (is_long)
+	if (is_long(booking))
 		port_flush(feeder->worker->port);
 	task->booked_time = (uint32_t)booking.time;
 	if (launch(feeder->worker, task, &ready)) {
 		feeder->in_flight++;
 		feeder->queued_time += booking.time;
-		if (is_long)
-			bay_count_long_tasks(feeder->bay, 1);
-		if (is_long || task->extras || !bay_is_quiet(feeder->bay))
+		if (task->extras || !bay_is_quiet(feeder->bay))
 			port_flush(feeder->worker->port);
+	} else if (is_long(booking)) {
+		bay_end_long_task(feeder->bay);
 	}
 	if (feeder->next)
 		dispatch(&ready);
@@ -138,11 +149,13 @@ static bool feed(struct feeder *feeder)
 			break;
 		/* Asked again, since the task may have been submitted after a pause. */
 		if (workers_paused()) {
+			if (is_long(booking))
+				bay_end_long_task(feeder->bay);
 			dispatch_one(booking.task);
 			break;
 		}
 		idle_end(feeder->worker);
-		time += booking.time < LONG_TASK ? booking.time : BATCH_TIME;
+		time += is_long(booking) ? BATCH_TIME : booking.time;
 		launch_one(feeder, booking);
 		/* What waits for a fence here is let go only between batches. */
 		if (port_serve(feeder->worker->port))
@@ -164,7 +177,7 @@ static void complete(struct feeder *feeder, struct task *task)
 	feeder->queued_time -= task->booked_time;
 	/* Before anyone learns of it, or the next task would be placed as if the device were still busy. */
 	if (task->booked_time >= LONG_TASK) {
-		bay_count_long_tasks(feeder->bay, -1);
+		bay_end_long_task(feeder->bay);
 		publish_queued_time(feeder);
 	}
 	launch_complete(task);

@@ -17,6 +17,7 @@ _Atomic unsigned models_version;
 static struct {
 	pthread_mutex_t lock;
 	size_t count;
+	unsigned run; /* how often rill has stopped */
 	_Atomic(struct model *) newest, slots[MODEL_SLOTS];
 } table = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
@@ -32,6 +33,7 @@ void models_stop(void)
 	for (size_t i = 0; table.count && i < MODEL_SLOTS; i++)
 		store_relaxed(&table.slots[i], NULL);
 	table.count = 0;
+	table.run++;
 }
 
 struct model *model_newest(void)
@@ -137,7 +139,7 @@ void lookup_add_data(struct lookup *lookup, const rill_data *handle)
 	lookup->bytes += handle->data.layout.bytes;
 }
 
-struct lookup model_look_up(const struct task *task)
+static struct lookup look_up(const struct task *task)
 {
 	struct lookup lookup = { .model = task->traits & TRAIT_COPIES ? model_named("", task->codelet)
 								      : model_of_codelet(task->codelet) };
@@ -145,6 +147,22 @@ struct lookup model_look_up(const struct task *task)
 		lookup_add_data(&lookup, use->handle);
 	lookup.entry = model_entry(lookup.model, lookup.shape, lookup.bytes);
 	return lookup;
+}
+
+/* The policy and the worker ask about a task one after the other. */
+struct lookup model_look_up(const struct task *task)
+{
+	static FAST_THREAD_LOCAL struct {
+		struct task_ref task;
+		unsigned run;
+		struct lookup lookup;
+	} latest;
+	if (latest.task.task != task || latest.task.serial != task->job.order || latest.run != table.run) {
+		latest.lookup = look_up(task);
+		latest.task = task_ref_of((struct task *)task);
+		latest.run = table.run;
+	}
+	return latest.lookup;
 }
 
 /* ---- Learning ---- */
