@@ -31,7 +31,7 @@ static int time_factorisation(struct matrix *matrix, rill_place place, double *s
 	for (int round = 0; round < 2 && !status; round++) {
 		matrix_fill(matrix);
 		double start = now();
-		status = factorise(matrix, place, true);
+		status = factorise(matrix, place, WITH_PRIORITIES | WITH_HINTS);
 		*seconds = now() - start;
 	}
 	return status;

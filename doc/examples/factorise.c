@@ -7,7 +7,7 @@ struct job {
 	int tiles;
 	rill_data **handles;
 	rill_place place;
-	bool with_priorities;
+	unsigned help;
 	int status; /* the first error; after one, the helpers below do nothing */
 };
 
@@ -26,11 +26,21 @@ static void finish(struct job *job, rill_data *data)
 		job->status = rill_unregister_async(data);
 }
 
+/* Says that a tile's last task is submitted, so that its memory on a GPU can serve another. */
+static void hint_done(struct job *job, rill_data *tile)
+{
+	if (!(job->help & WITH_HINTS))
+		return;
+	if (!job->status)
+		job->status = rill_wont_use(tile);
+	finish(job, tile);
+}
+
 /* Submits a task that updates tile (i, j). Those near the top left are needed soonest. */
 static void submit(struct job *job, int i, int j, rill_task task)
 {
 	task.place = job->place;
-	task.priority = job->with_priorities ? 2 * job->tiles - i - j : 0;
+	task.priority = job->help & WITH_PRIORITIES ? 2 * job->tiles - i - j : 0;
 	if (!job->status)
 		job->status = rill_submit(&task);
 }
@@ -47,7 +57,7 @@ static void solve_column(struct job *job, int k, int *info)
 	finish(job, verdict);
 	for (int i = k + 1; i < job->tiles; i++)
 		submit(job, i, k, TASK(trsm, { A(k, k), RILL_R }, { A(i, k), RILL_RW }));
-	finish(job, A(k, k));
+	hint_done(job, A(k, k));
 }
 
 /* Takes column k's share out of every column to its right. */
@@ -58,7 +68,7 @@ static void update_rest(struct job *job, int k)
 		for (int i = j + 1; i < job->tiles; i++)
 			submit(job, i, j,
 			       TASK(gemm, { A(i, k), RILL_R }, { A(j, k), RILL_R }, { A(i, j), RILL_RW }));
-		finish(job, A(j, k));
+		hint_done(job, A(j, k));
 	}
 }
 
@@ -71,12 +81,17 @@ static int run(struct job *job, struct matrix *matrix)
 		solve_column(job, k, &matrix->info[k]);
 		update_rest(job, k);
 	}
+	if (!job->status)
+		job->status = rill_wait_all();
+	for (int i = 0; i < job->tiles && !(job->help & WITH_HINTS); i++)
+		for (int j = 0; j <= i; j++)
+			finish(job, A(i, j));
 	return job->status ? job->status : rill_wait_all();
 }
 
-int factorise(struct matrix *matrix, rill_place place, bool with_priorities)
+int factorise(struct matrix *matrix, rill_place place, unsigned help)
 {
-	struct job job = { .tiles = matrix->tiles, .place = place, .with_priorities = with_priorities };
+	struct job job = { .tiles = matrix->tiles, .place = place, .help = help };
 	job.handles = calloc((size_t)job.tiles * (size_t)job.tiles, sizeof(rill_data *));
 	if (!job.handles)
 		return rill_fail(-ENOMEM, "out of memory for the tiles' handles");

@@ -1,44 +1,14 @@
 /* The test matrix. Threads of its own fill and check it, so that it needs no CPU worker. */
 #include "matrix.h"
+#include "parallel.h"
 #include <math.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 16 };
-
-struct loop {
-	void (*body)(const struct loop *loop, int index);
-	int count;
-	atomic_int next;
+struct check {
 	const struct matrix *matrix;
 	double *product, *error; /* L' x, and L L' x - A x */
 };
-
-static void *take_turns(void *arg)
-{
-	struct loop *loop = arg;
-	for (int index = loop->next++; index < loop->count; index = loop->next++)
-		loop->body(loop, index);
-	return NULL;
-}
-
-static void run_in_parallel(struct loop *loop, void (*body)(const struct loop *, int), int count)
-{
-	loop->body = body;
-	loop->count = count;
-	loop->next = 0;
-	pthread_t threads[MAX_THREADS];
-	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-	int started = 0;
-	while (started + 1 < cpus && started < MAX_THREADS &&
-	       pthread_create(&threads[started], NULL, take_turns, loop) == 0)
-		started++;
-	take_turns(loop);
-	while (started > 0)
-		pthread_join(threads[--started], NULL);
-}
 
 /* Noise within 0.5 of zero, and sqrt(order) more on the diagonal, which outweighs it. */
 static double entry_of_a(const struct matrix *matrix, int row, int column)
@@ -111,9 +81,9 @@ rill_layout matrix_tile(const struct matrix *matrix, int i, int j)
 			   (size_t)tile_extent(matrix, j), (size_t)matrix->tile, sizeof(double));
 }
 
-static void fill_column(const struct loop *loop, int column)
+static void fill_column(const void *arg, int column)
 {
-	const struct matrix *matrix = loop->matrix;
+	const struct matrix *matrix = arg;
 	for (int i = column / matrix->tile; i < matrix->tiles; i++) {
 		double *part = column_part(matrix, i, column);
 		for (int row = 0, top = i * matrix->tile, rows = tile_extent(matrix, i); row < rows; row++)
@@ -123,13 +93,14 @@ static void fill_column(const struct loop *loop, int column)
 
 void matrix_fill(struct matrix *matrix)
 {
-	run_in_parallel(&(struct loop){ .matrix = matrix }, fill_column, matrix->order);
+	run_in_parallel(fill_column, matrix, matrix->order);
 }
 
 /* One element of L' x. */
-static void multiply_column(const struct loop *loop, int column)
+static void multiply_column(const void *arg, int column)
 {
-	const struct matrix *matrix = loop->matrix;
+	const struct check *check = arg;
+	const struct matrix *matrix = check->matrix;
 	double sum = 0;
 	for (int i = column / matrix->tile; i < matrix->tiles; i++) {
 		const double *part = column_part(matrix, i, column);
@@ -137,17 +108,18 @@ static void multiply_column(const struct loop *loop, int column)
 		for (int row = column > top ? column - top : 0; row < rows; row++)
 			sum += part[row] * entry_of_x(top + row);
 	}
-	loop->product[column] = sum;
+	check->product[column] = sum;
 }
 
 /* The elements of L (L' x) - A x beside the tiles of row i. */
-static void compare_rows(const struct loop *loop, int i)
+static void compare_rows(const void *arg, int i)
 {
-	const struct matrix *matrix = loop->matrix;
+	const struct check *check = arg;
+	const struct matrix *matrix = check->matrix;
 	int top = i * matrix->tile, rows = tile_extent(matrix, i);
-	double *error = loop->error + top;
+	double *error = check->error + top;
 	for (int column = 0; column < matrix->order; column++) {
-		double x = entry_of_x(column), product = loop->product[column];
+		double x = entry_of_x(column), product = check->product[column];
 		for (int row = 0; row < rows; row++)
 			error[row] -= entry_of_a(matrix, top + row, column) * x;
 		if (column >= top + rows)
@@ -163,13 +135,13 @@ int matrix_residual(const struct matrix *matrix, double *residual)
 	double *vectors = calloc(2 * (size_t)matrix->order, sizeof *vectors);
 	if (!vectors)
 		return rill_fail(-ENOMEM, "out of memory for the residual");
-	struct loop loop = { .matrix = matrix, .product = vectors, .error = vectors + matrix->order };
-	run_in_parallel(&loop, multiply_column, matrix->order);
-	run_in_parallel(&loop, compare_rows, matrix->tiles);
+	struct check check = { .matrix = matrix, .product = vectors, .error = vectors + matrix->order };
+	run_in_parallel(multiply_column, &check, matrix->order);
+	run_in_parallel(compare_rows, &check, matrix->tiles);
 
 	double worst = 0;
 	for (int row = 0; row < matrix->order; row++)
-		worst = isnan(loop.error[row]) ? INFINITY : fmax(worst, fabs(loop.error[row]));
+		worst = isnan(check.error[row]) ? INFINITY : fmax(worst, fabs(check.error[row]));
 	*residual = worst / sqrt(matrix->order);
 	free(vectors);
 	return 0;

@@ -24,7 +24,8 @@ static void stop(void)
 static int factorise_matrix(void)
 {
 	bool on_gpu = gemm_codelet.cuda && rill_node_count() > 1;
-	return factorise(&matrix, (rill_place){ RILL_ON_KIND, on_gpu ? RILL_CUDA : RILL_CPU }, true);
+	return factorise(&matrix, (rill_place){ RILL_ON_KIND, on_gpu ? RILL_CUDA : RILL_CPU },
+			 WITH_PRIORITIES | WITH_HINTS);
 }
 
 static double residual(void)

@@ -45,6 +45,7 @@ refused "CPU tasks only" tasks cuda chain 10 1 5
 refused "unexpected argument '3'" memory 1 2 3
 refused "--on: expected cpu, cuda or both" cholesky --on gpu0
 refused "for cholesky only" memory --no-priorities
+refused "for gemm only" cholesky --k-outermost
 refused "for cholesky and mix only" scale --first-run
 RILL_NCPU=many run $bench tasks
 expect 1 RILL_NCPU
@@ -80,6 +81,20 @@ fi
 
 run $bench cholesky 200 64 --on cpu --no-priorities --first-run
 if available; then figures TFLOP/s cholesky.cpu.200.64.no_priorities{,.first}; fi
+
+run $bench cholesky 200 64 --on cpu --no-hints
+if available; then figures TFLOP/s cholesky.cpu.200.64.no_hints; fi
+
+for where in cpu cuda; do
+	RILL_DEVICE_LIMIT=256K run $bench gemm 150 64 --on $where --details
+	if available; then
+		figures TFLOP/s gemm.$where.150.64
+		figures 'a round' gemm.$where.150.64.{bytes_in,bytes_out,evictions}
+		expect 0 "^gemm.$where.150.64.tasks${tab}27$tab"
+	fi
+done
+run $bench gemm 150 64 --on cpu --k-outermost
+if available; then figures TFLOP/s gemm.cpu.150.64.k_outermost; fi
 
 run $bench tasks cuda 200 4
 if available; then figures us/task tasks.cuda.{chain,wide,stencil,cholesky}; fi

@@ -24,7 +24,9 @@ static void refill(void *arg)
 static void solve(void *arg)
 {
 	struct problem *problem = arg;
-	require(factorise(&problem->matrix, problem->place, !where_options.no_priorities));
+	unsigned help = (where_options.no_priorities ? 0 : WITH_PRIORITIES) |
+			(where_options.no_hints ? 0 : WITH_HINTS);
+	require(factorise(&problem->matrix, problem->place, help));
 }
 
 static void start(enum where where)
@@ -77,8 +79,9 @@ void bench_cholesky(struct operands *operands)
 	start(where);
 	struct problem problem = { .place = place_of(where) };
 	require(matrix_create(&problem.matrix, order, tile));
-	snprintf(problem.name, sizeof problem.name, "cholesky.%s.%d.%d%s", where_names[where], order,
-		 problem.matrix.tile, where_options.no_priorities ? ".no_priorities" : "");
+	snprintf(problem.name, sizeof problem.name, "cholesky.%s.%d.%d%s%s", where_names[where], order,
+		 problem.matrix.tile, where_options.no_priorities ? ".no_priorities" : "",
+		 where_options.no_hints ? ".no_hints" : "");
 	measure(&problem);
 	matrix_destroy(&problem.matrix);
 	require(rill_shutdown());

@@ -35,6 +35,7 @@ static const struct command_line {
 #ifdef HAVE_CUBLAS
 	{ true, { "cholesky", "32768", "2048" } },
 	{ true, { "cholesky", "32768", "1024" } },
+	{ true, { "gemm" } },
 	{ true, { "stream", "pinned", "512", "4096" } },
 	{ true, { "stream", "pinned", "8192", "64" } },
 	{ true, { "stream", "malloc", "512", "4096" } },

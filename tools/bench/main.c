@@ -17,7 +17,20 @@
 #define bench_stream NULL
 #endif
 
-enum { TASKS, OPENMP, GRAIN, OPENMP_GRAIN, SCALE, MEMORY, CHOLESKY, MIX, STREAM, LIMITS, COMMAND_COUNT };
+enum {
+	TASKS,
+	OPENMP,
+	GRAIN,
+	OPENMP_GRAIN,
+	SCALE,
+	MEMORY,
+	CHOLESKY,
+	GEMM,
+	MIX,
+	STREAM,
+	LIMITS,
+	COMMAND_COUNT
+};
 
 static const struct command {
 	const char *name;
@@ -46,6 +59,8 @@ static const struct command {
 	[CHOLESKY] = { "cholesky", bench_cholesky, NULL, "[N [TILE]]",
 		       "32768 2048 on cuda; with --on=cpu, 4096 256",
 		       "A tiled factorisation in double precision, from host memory to host memory." },
+	[GEMM] = { "gemm", bench_gemm, NULL, "[N [TILE]]", "20480 2048 on cuda; with --on=cpu, 2048 256",
+		   "C += A B in tiles of doubles, from host memory to host memory, with no hints." },
 	[MIX] = { "mix", bench_mix, NULL, "[LANES [STEPS]]", "32 12, on cpu, cuda and both in turn",
 		  "Serial tasks that suit CPUs alternate with parallel ones that suit GPUs." },
 	[STREAM] = { "stream", bench_stream, "cuBLAS and cuSOLVER", "[pinned|malloc] [BLOCKS [KIB]]",
@@ -89,11 +104,16 @@ int main(int argc, char **argv)
 {
 	const struct tool_option options[] = {
 		{ "details", "also print each round's time, and rill's counts", .flag = &show_details },
-		{ "on", "where cholesky and mix may run: cpu, cuda or both", .text = &where_options.on },
+		{ "on", "where cholesky, gemm and mix may run: cpu, cuda or both",
+		  .text = &where_options.on },
 		{ "first-run", "also time cholesky and mix just after a start, with no timings learnt",
 		  .flag = &where_options.first_run },
 		{ "no-priorities", "give cholesky's tasks no priorities",
 		  .flag = &where_options.no_priorities },
+		{ "no-hints", "do not tell rill when cholesky is done with a tile",
+		  .flag = &where_options.no_hints },
+		{ "k-outermost", "submit gemm's tasks in the order k, i, j, not i, j, k",
+		  .flag = &where_options.k_outermost },
 		{ 0 },
 	};
 	const struct tool tool = {
@@ -105,10 +125,14 @@ int main(int argc, char **argv)
 	};
 	struct operands operands = { argv + 1, tool_start(&tool, argc, argv) };
 	int chosen = take_command(&operands);
-	if (chosen != CHOLESKY && where_options.no_priorities)
-		tool_usage_error("--no-priorities is for cholesky only");
-	if (chosen != CHOLESKY && chosen != MIX && (where_options.on || where_options.first_run))
-		tool_usage_error("--on and --first-run are for cholesky and mix only");
+	if (chosen != CHOLESKY && (where_options.no_priorities || where_options.no_hints))
+		tool_usage_error("--no-priorities and --no-hints are for cholesky only");
+	if (chosen != GEMM && where_options.k_outermost)
+		tool_usage_error("--k-outermost is for gemm only");
+	if (chosen != CHOLESKY && chosen != MIX && where_options.first_run)
+		tool_usage_error("--first-run is for cholesky and mix only");
+	if (chosen != CHOLESKY && chosen != GEMM && chosen != MIX && where_options.on)
+		tool_usage_error("--on is for cholesky, gemm and mix only");
 #ifdef HAVE_OPENMP
 	if (chosen != OPENMP && chosen != OPENMP_GRAIN)
 		undo_openmp_binding();

@@ -12,7 +12,7 @@ extern const char *const where_names[];
 
 struct where_options {
 	const char *on;
-	bool no_priorities, first_run;
+	bool no_priorities, no_hints, k_outermost, first_run;
 };
 
 extern struct where_options where_options;
