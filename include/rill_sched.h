@@ -73,6 +73,11 @@ RILL_API uint64_t rill_job_added_transfer_time(const rill_job *job, int node);
  */
 RILL_API void rill_job_assign(rill_job *job, int node);
 
+/* How many submitted tasks, up to `most`, go on to update the job's first output, each waiting directly for
+ * the one before and for no event. They are likely to run where the job does. Each takes a cache miss or two
+ * to find. */
+RILL_API unsigned rill_job_sequel(const rill_job *job, unsigned most);
+
 /* The work that a device has already taken: all of it, and the share that would go before the job. */
 typedef struct rill_backlog {
 	uint64_t all, ahead;

@@ -1,14 +1,21 @@
 #include "shares.h"
+#include "urgency.h"
 
 #include <stdatomic.h>
 
 enum {
 	/* Moving a job's output also takes the output's later jobs away from their inputs. */
-	READ_WEIGHT = 5,
-	WRITE_WEIGHT = 16,
+	WRITE_WEIGHT = 32,
+	/* The jobs that go on with the output tend to read data that lies where this job's inputs do, so each
+	   adds one to this. */
+	READ_WEIGHT = 3,
+	LONGEST_SEQUEL = 32,
+	/* A lead can be made up only while work is left. It counts double at this many tasks for each device.
+	 */
+	ENDGAME_TASKS = 56,
 	/* A backlog shows only the jobs that happen to be ready, so it counts for less than a lead in shares.
 	 */
-	BACKLOG_DISCOUNT = 4,
+	BACKLOG_DISCOUNT = 2,
 	/* However fast the links, a busy device gains nothing by taking a job away from its data. Moving all
 	   of that data there is priced as this many jobs at least. */
 	LEAST_PRICE_IN_JOBS = 3,
@@ -40,16 +47,22 @@ static uint64_t given_to(const struct shares *shares, int node)
 	return atomic_load_explicit(&shares->given[node], memory_order_relaxed);
 }
 
+static uint64_t read_weight(const rill_job *job, uint64_t time)
+{
+	return READ_WEIGHT + (!time || time >= LONG_JOB_NS ? rill_job_sequel(job, LONGEST_SEQUEL) : 0);
+}
+
 static void survey_offers(struct survey *survey, const struct shares *shares, const rill_job *job,
 			  const struct offer *offers, int count)
 {
 	/* A job that has not been timed presumably repays the moving of its output. */
 	uint64_t known = 0, guess = UNKNOWN_JOB_NS;
+	uint64_t weight = read_weight(job, offers[0].run);
 	*survey = (struct survey){ .least_move = UINT64_MAX, .least_given = UINT64_MAX };
 	for (int i = 0; i < count; i++) {
 		uint64_t output = rill_job_transfer_time(job, offers[i].node, RILL_RW);
-		uint64_t move = WRITE_WEIGHT * output +
-				READ_WEIGHT * rill_job_added_transfer_time(job, offers[i].node);
+		uint64_t move =
+			WRITE_WEIGHT * output + weight * rill_job_added_transfer_time(job, offers[i].node);
 		survey->moves[i] = move;
 		survey->least_move = least(survey->least_move, move);
 		survey->most_move = most(survey->most_move, move);
@@ -76,7 +89,7 @@ static bool is_at_home(const struct survey *survey, const struct offer *offer, u
 {
 	return move == survey->least_move && move < survey->most_move &&
 	       offer->backlog <=
-		       most(CHAIN_BACKLOG_NS, survey->job_time * (survey->busy_count > 1 ? 3 : 7) / 2);
+		       most(CHAIN_BACKLOG_NS, survey->job_time * (survey->busy_count > 1 ? 2 : 7) / 2);
 }
 
 struct offer shares_choose(const struct shares *shares, const rill_job *job, const struct offer *offers,
@@ -84,13 +97,14 @@ struct offer shares_choose(const struct shares *shares, const rill_job *job, con
 {
 	struct survey survey;
 	survey_offers(&survey, shares, job, offers, count);
+	double lead_weight = 1 + ENDGAME_TASKS / ((double)rill_unfinished_tasks() / count + 1);
 	struct offer best = { 0 };
 	double least_burden = 0;
 	bool best_at_home = false;
 	for (int i = 0; i < count; i++) {
 		uint64_t lead = given_to(shares, offers[i].node) - survey.least_given;
 		double burden =
-			(double)lead + (double)offers[i].backlog / BACKLOG_DISCOUNT +
+			lead_weight * (double)lead + (double)offers[i].backlog / BACKLOG_DISCOUNT +
 			markup_for(&survey, &offers[i]) * (double)(survey.moves[i] - survey.least_move);
 		bool at_home = is_at_home(&survey, &offers[i], survey.moves[i]);
 		if (!i || (at_home == best_at_home ? burden < least_burden : at_home)) {

@@ -36,6 +36,22 @@ TEST_EACH(a_lone_chain_stays_on_one_device, 2)
 	stop_rill();
 }
 
+/* Few tasks are ever left, as at the end of a large graph, but no move would gain anything. */
+TEST(uneven_steps_of_one_task_for_each_device_leave_the_data_in_place)
+{
+	start_machine(.ncpu = RILL_NONE, .ncuda = 4);
+	struct probe probe = { .nanoseconds = 5 * MILLISECOND };
+	rill_data *blocks[] = { new_block(4096), new_block(4096), new_block(4096), new_block(4096) };
+	teach(&on_gpu, blocks[0], RILL_CUDA, probe.nanoseconds);
+	for (int step = 0; step < 100; step++) {
+		for (int i = 0; i < LENGTH(blocks) - step % LENGTH(blocks); i++)
+			submit(.codelet = &on_gpu, .uses = { { blocks[i], RILL_RW } }, POINTER_ARG(&probe));
+		assert_ok(rill_wait_all());
+	}
+	ck_assert_int_eq(stats_now().copies_peer, 0);
+	stop_rill();
+}
+
 TEST(independent_tasks_spread_over_the_devices)
 {
 	struct probe probe = { .nanoseconds = MILLISECOND };

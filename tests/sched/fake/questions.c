@@ -105,6 +105,50 @@ TEST(a_second_reader_adds_no_transfer_to_the_node_that_the_first_was_given)
 	stop_rill();
 }
 
+static void release_at_once(int status, const rill_view *view, void *data)
+{
+	(void)view;
+	assert_ok(status);
+	assert_ok(rill_release(data));
+}
+
+/* The run of updates ends at nothing, a reader, a plain write or an acquire. */
+TEST_EACH(a_sequel_is_the_run_of_updates_that_follows_a_job, 4)
+{
+	static struct probe probe;
+	rill_data *data = start_asking(), *input = new_block(1);
+	rill_job *job = ready_job(data, RILL_W), *reader = ready_job(input, RILL_R);
+	ck_assert_uint_eq(rill_job_sequel(job, 9), 0);
+	for (int i = 0; i < 5; i++)
+		submit(.codelet = &on_either, .uses = { { input, RILL_R }, { data, RILL_RW } },
+		       POINTER_ARG(&probe));
+	if (_i == 3)
+		assert_ok(rill_acquire_async(data, RILL_RW, release_at_once, data));
+	else if (_i)
+		submit(.codelet = &on_either, .uses = { { data, _i == 1 ? RILL_R : RILL_W } },
+		       POINTER_ARG(&probe));
+	if (_i)
+		submit(.codelet = &on_either, .uses = { { data, RILL_RW } }, POINTER_ARG(&probe));
+	ck_assert_uint_eq(rill_job_sequel(job, UINT_MAX), 5);
+	ck_assert_uint_eq(rill_job_sequel(job, 3), 3);
+	ck_assert_uint_eq(rill_job_sequel(job, 0), 0);
+	ck_assert_uint_eq(rill_job_sequel(reader, 9), 0);
+	stop_rill();
+}
+
+/* The two updates wait for each other for ever, so rill cannot be stopped after this. */
+TEST(a_sequel_ends_at_a_cycle)
+{
+	static struct probe probe;
+	rill_data *data = start_asking();
+	rill_job *job = ready_job(data, RILL_RW);
+	rill_event *second = new_event();
+	submit(.codelet = &on_either, .uses = { { data, RILL_RW } }, POINTER_ARG(&probe), .after = &second,
+	       .after_count = 1);
+	submit(.codelet = &on_either, .uses = { { data, RILL_RW } }, POINTER_ARG(&probe), .done = second);
+	ck_assert_uint_eq(rill_job_sequel(job, UINT_MAX), 0);
+}
+
 TEST_EACH(a_node_or_worker_that_does_not_exist_has_nothing, LENGTH(bad_nodes))
 {
 	rill_job *job = ready_job(start_asking(), RILL_R);
