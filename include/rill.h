@@ -66,6 +66,7 @@ typedef struct rill_config {
 	const char *cuda_devices;               /* RILL_CUDA_DEVICES: a list, such as "2,0" */
 	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
 	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
+	int stats;                              /* RILL_STATS: RILL_ON or RILL_OFF */
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
@@ -401,8 +402,9 @@ typedef struct rill_node_info {
 	int ordinal;       /* the vendor's number for the device; split devices share one */
 	int first_worker;  /* a node's workers are numbered in a row */
 	int worker_count;
-	size_t capacity; /* bytes that rill may allocate there */
-	size_t used;
+	size_t capacity;    /* bytes that rill may allocate there */
+	size_t used, peak;  /* of those: now, and the most since rill_init() */
+	uint64_t evictions; /* copies dropped to make room */
 } rill_node_info;
 
 typedef enum rill_route {
@@ -421,7 +423,7 @@ typedef struct rill_setting_info {
 	const char *help;
 } rill_setting_info;
 
-/* Totals since rill_init(). */
+/* Totals since rill_init(), over all workers, nodes and links. */
 typedef struct rill_stats {
 	uint64_t tasks;          /* codelets called */
 	uint64_t failed_tasks;   /* failed or skipped */
@@ -482,12 +484,14 @@ RILL_API int rill_list_timings(rill_timing_visitor visit, void *arg);
 RILL_API int rill_list_stored_timings(rill_timing_visitor visit, void *arg);
 
 typedef struct rill_link_info {
-	double bandwidth; /* bytes a second */
-	uint64_t latency; /* nanoseconds; always a guess */
-	int measured;     /* 0: the bandwidth is a guess too */
+	double bandwidth;       /* bytes a second */
+	uint64_t latency;       /* nanoseconds; always a guess */
+	int measured;           /* 0: the bandwidth is a guess too */
+	uint64_t copies, bytes; /* moved since rill_init() */
 } rill_link_info;
 
-/* What the scheduler expects of a copy. From the host to itself stands for the way from pageable memory. */
+/* What the scheduler expects of a copy, and what has been copied. The speed from the host to itself stands
+ * for the way from pageable memory. */
 RILL_API int rill_get_link(int from_node, int to_node, rill_link_info *info);
 
 #ifdef __cplusplus

@@ -52,6 +52,7 @@ static const struct setting table[] = {
 	{ "RILL_MODEL_DIR", NULL, FOLDER, 0, 0, "auto", FIELDS(model_dir, model_dir),
 	  "Where timings are kept between runs" },
 	{ "RILL_RELEARN", NULL, SWITCH, 0, 0, "off", FIELDS(relearn, relearn), "Ignore the stored timings" },
+	{ "RILL_STATS", NULL, SWITCH, 0, 0, "off", FIELDS(stats, stats), "Print the counts at shutdown" },
 };
 
 _Static_assert(COUNT_OF(table) <= MAX_SETTINGS, "struct settings needs room for every row");

@@ -34,6 +34,7 @@ struct settings {
 	struct device_list cuda_devices;
 	char model_dir[FOLDER_SIZE]; /* absolute; empty if nothing is stored */
 	bool relearn;
+	bool stats;
 
 	/* By row of the table, for settings_describe(). */
 	const char *source[MAX_SETTINGS];

@@ -2,6 +2,7 @@
 
 #include "data/eviction.h"
 #include "data/transfer.h"
+#include "device/traffic.h"
 
 static int take_block(const struct data *data, int node, struct block **block)
 {
@@ -60,7 +61,7 @@ int replica_evict(struct data *data, int node)
 	int status = replica_save(data, node);
 	if (!status) {
 		replica_free(data, node);
-		counter_add(&this_port->counters.evictions, 1);
+		traffic_count_eviction(node);
 	}
 	return status;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "data/passage.h"
 #include "device/link.h"
+#include "device/traffic.h"
 
 /* A copy this large gets a marker of its own; smaller ones share the next. */
 enum { LARGE_COPY = 256 << 10 };
@@ -140,17 +141,6 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 	return status;
 }
 
-static void count(rill_route route, size_t bytes)
-{
-	struct port_counters *counters = &this_port->counters;
-	struct traffic *traffic = route == RILL_ROUTE_IN           ? &counters->in
-				  : route == RILL_ROUTE_OUT        ? &counters->out
-				  : route == RILL_ROUTE_HOST_STAGE ? &counters->staged
-								   : &counters->peer;
-	counter_add(&traffic->copies, 1);
-	counter_add(&traffic->bytes, bytes);
-}
-
 int transfer(struct data *data, int to, int from)
 {
 	struct end target = replica_end(data, to), source = replica_end(data, from);
@@ -169,6 +159,6 @@ int transfer(struct data *data, int to, int from)
 					 nodes[from].name, nodes[to].name);
 	replica_on(data, to)->filled = target.filled;
 	store_relaxed(&data->valid, load_relaxed(&data->valid) | node_bit(to));
-	count(route, data->layout.bytes);
+	traffic_count_copy(from, to, data->layout.bytes);
 	return 0;
 }

@@ -167,6 +167,8 @@ struct block *arena_take(struct arena *arena, size_t bytes)
 	if (block) {
 		trim(arena, block, size);
 		counter_add(&arena->used, block->size);
+		if (load_relaxed(&arena->used) > load_relaxed(&arena->peak))
+			store_relaxed(&arena->peak, load_relaxed(&arena->used));
 	}
 	pthread_mutex_unlock(&arena->lock);
 	return block;

@@ -32,7 +32,7 @@ struct arena_plan {
 
 struct arena {
 	struct arena_plan plan;
-	_Atomic size_t used;
+	_Atomic size_t used, peak;
 
 	pthread_mutex_t lock;
 	size_t reserved, next_slab;

@@ -61,8 +61,9 @@ static uint64_t time_per_mib(int from, int to)
 
 static rill_link_info describe_hop(int from, int to)
 {
-	return (rill_link_info){ (double)MIB * SECOND / (double)time_per_mib(from, to), LATENCY,
-				 is_measured(from, to) };
+	return (rill_link_info){ .bandwidth = (double)MIB * SECOND / (double)time_per_mib(from, to),
+				 .latency = LATENCY,
+				 .measured = is_measured(from, to) };
 }
 
 rill_link_info link_describe(int from, int to)
@@ -70,8 +71,9 @@ rill_link_info link_describe(int from, int to)
 	if (node_route(from, to) != RILL_ROUTE_HOST_STAGE)
 		return describe_hop(from, to);
 	rill_link_info out = describe_hop(from, RILL_HOST), in = describe_hop(RILL_HOST, to);
-	return (rill_link_info){ 1 / (1 / out.bandwidth + 1 / in.bandwidth), out.latency + in.latency,
-				 out.measured && in.measured };
+	return (rill_link_info){ .bandwidth = 1 / (1 / out.bandwidth + 1 / in.bandwidth),
+				 .latency = out.latency + in.latency,
+				 .measured = out.measured && in.measured };
 }
 
 static uint64_t hop_time(int from, int to, size_t bytes)

@@ -1,6 +1,7 @@
 #include "device/node.h"
 
 #include "device/link.h"
+#include "device/traffic.h"
 #include <stdio.h>
 #include <unistd.h>
 
@@ -76,6 +77,7 @@ void nodes_close(void)
 		failure_drop(load_relaxed(&nodes[i].loss));
 	}
 	links_stop();
+	traffic_stop();
 	node_count = 0;
 }
 

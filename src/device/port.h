@@ -7,14 +7,9 @@
 #include "device/bounce.h"
 #include <pthread.h>
 
-struct traffic {
-	_Atomic uint64_t copies, bytes;
-};
-
 /* Written by the owner, read by all. */
 struct port_counters {
-	_Atomic uint64_t streams, events, stream_waits, evictions;
-	struct traffic in, out, peer, staged;
+	_Atomic uint64_t streams, events, stream_waits;
 };
 
 struct port {
@@ -33,6 +28,7 @@ struct port {
 	struct bounce_ring bounce;
 	struct fence latest_fill; /* the end of its latest copy to its own device */
 	struct port_counters counters;
+	struct ledger *ledger; /* see traffic.h; made at first use */
 
 	/* Held by the owner while it holds blocks of its node; see data/eviction.h. */
 	pthread_mutex_t reserving;

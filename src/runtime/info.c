@@ -1,4 +1,5 @@
 /* What the program may ask about the machine and the run. */
+#include "device/traffic.h"
 #include "runtime/runtime.h"
 
 static int count_if_running(int count)
@@ -68,6 +69,8 @@ int rill_get_node(int node, rill_node_info *info)
 		.capacity = known->device.capacity < known->arena.plan.capacity ? known->device.capacity
 										: known->arena.plan.capacity,
 		.used = load_relaxed(&known->arena.used),
+		.peak = load_relaxed(&known->arena.peak),
+		.evictions = traffic_evictions(node),
 	};
 	return 0;
 }
@@ -88,37 +91,4 @@ int rill_get_setting(int index, rill_setting_info *info)
 	if (!status)
 		settings_describe(&runtime.settings, index, info);
 	return status;
-}
-
-static void add_traffic(uint64_t *copies, uint64_t *bytes, const struct traffic *traffic)
-{
-	*copies += load_relaxed(&traffic->copies);
-	*bytes += load_relaxed(&traffic->bytes);
-}
-
-static void add_port(rill_stats *stats, const struct port_counters *counters)
-{
-	stats->stream_waits += load_relaxed(&counters->stream_waits);
-	stats->events += load_relaxed(&counters->events);
-	stats->evictions += load_relaxed(&counters->evictions);
-	add_traffic(&stats->copies_in, &stats->bytes_in, &counters->in);
-	add_traffic(&stats->copies_out, &stats->bytes_out, &counters->out);
-	add_traffic(&stats->copies_peer, &stats->bytes_peer, &counters->peer);
-	add_traffic(&stats->copies_staged, &stats->bytes_staged, &counters->staged);
-}
-
-int rill_get_stats(rill_stats *stats)
-{
-	int status = require_running();
-	if (status || !stats)
-		return status ? status : null_argument(__func__, "stats");
-	*stats = (rill_stats){ 0 };
-	for (const struct worker *worker = workers; worker < workers + worker_count; worker++) {
-		stats->tasks += load_relaxed(&worker->tasks);
-		stats->failed_tasks += load_relaxed(&worker->failed_tasks);
-		stats->early_releases += load_relaxed(&worker->early_releases);
-		if (worker->port)
-			add_port(stats, &worker->port->counters);
-	}
-	return 0;
 }

@@ -2,6 +2,7 @@
 #include "data/eviction.h"
 #include "exec/staff.h"
 #include "runtime/runtime.h"
+#include "runtime/statistics.h"
 #include "runtime/wait.h"
 #include "sched/model.h"
 #include "sched/policy.h"
@@ -132,6 +133,8 @@ int rill_shutdown(void)
 	atomic_store(&phase, CHANGING);
 	unregister_all();
 	wait_for_all(__func__);
+	if (runtime.settings.stats)
+		statistics_print();
 	stop();
 	forget_pauses();
 	status = failure_log_take_unreported();

@@ -1,5 +1,6 @@
 /* What the program may ask of the models, and tell them. */
 #include "device/link.h"
+#include "device/traffic.h"
 #include "runtime/runtime.h"
 #include "sched/model.h"
 #include "sched/store.h"
@@ -121,5 +122,8 @@ int rill_get_link(int from_node, int to_node, rill_link_info *info)
 	if (!info)
 		return null_argument(__func__, "info");
 	*info = link_describe(from_node, to_node);
+	struct traffic traffic = traffic_between(from_node, to_node);
+	info->copies = traffic.copies;
+	info->bytes = traffic.bytes;
 	return 0;
 }

@@ -1,8 +1,8 @@
 /* rill-info: starts rill as any program would, and shows what it got. */
+#include "base/table.h"
 #include "base/text.h"
 #include "models.h"
 #include "options.h"
-#include "table.h"
 
 #include <locale.h>
 #include <rill.h>
@@ -147,7 +147,7 @@ static int print_report(void)
 	int status = 0;
 	for (size_t i = 0; status == 0 && i < sizeof sections / sizeof *sections; i++)
 		if (devices || !sections[i].needs_device)
-			status = table_print(sections[i].title, sections[i].write_rows);
+			status = table_print(stdout, sections[i].title, sections[i].write_rows);
 	return status;
 }
 

@@ -1,8 +1,8 @@
 #include "models.h"
 
 #include "base/quoted.h"
+#include "base/table.h"
 #include "base/text.h"
-#include "table.h"
 
 #include <inttypes.h>
 #include <rill.h>
@@ -66,7 +66,7 @@ static int turn_page(void)
 	if (page.count) {
 		fputs("\nProgram ", stdout);
 		write_quoted(stdout, page.program);
-		status = table_print("", write_timings);
+		status = table_print(stdout, "", write_timings);
 	}
 	while (page.count)
 		free((char *)page.timings[--page.count].model);
@@ -149,5 +149,5 @@ int print_models(void)
 		return status ? status : last_page;
 	if (!found_any)
 		puts("\nNo codelet has been timed yet.");
-	return rill_node_count() > 1 ? table_print("Links", write_links) : 0;
+	return rill_node_count() > 1 ? table_print(stdout, "Links", write_links) : 0;
 }

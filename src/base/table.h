@@ -1,13 +1,13 @@
 /* Prints tab-separated text as aligned columns. */
-#ifndef RILL_INFO_TABLE_H
-#define RILL_INFO_TABLE_H
+#ifndef RILL_BASE_TABLE_H
+#define RILL_BASE_TABLE_H
 
 #include <stdio.h>
 
 /* Writes lines of cells with tabs between them. Returns 0, or an error of rill's. */
 typedef int (*table_writer)(FILE *rows);
 
-/* Prints the title and the table on standard output. After an error it prints nothing. */
-int table_print(const char *title, table_writer write_rows);
+/* Prints the title and the table. After an error it prints nothing. */
+int table_print(FILE *out, const char *title, table_writer write_rows);
 
 #endif

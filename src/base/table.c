@@ -1,4 +1,4 @@
-#include "table.h"
+#include "base/table.h"
 
 #include <rill.h>
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static struct cell next_cell(struct cell cell)
 	return cell_at(*end ? end + 1 : end, *end == '\t' ? cell.column + 1 : 0);
 }
 
-static void print_aligned(const char *text)
+static void print_aligned(FILE *out, const char *text)
 {
 	int widths[MAX_COLUMNS] = { 0 };
 	for (struct cell cell = cell_at(text, 0); *cell.text; cell = next_cell(cell))
@@ -33,13 +33,13 @@ static void print_aligned(const char *text)
 			widths[cell.column] = cell.length;
 	for (struct cell cell = cell_at(text, 0); *cell.text; cell = next_cell(cell)) {
 		if (cell.text[cell.length] == '\t')
-			printf("  %-*.*s", widths[cell.column], cell.length, cell.text);
+			fprintf(out, "  %-*.*s", widths[cell.column], cell.length, cell.text);
 		else
-			printf("  %.*s\n", cell.length, cell.text);
+			fprintf(out, "  %.*s\n", cell.length, cell.text);
 	}
 }
 
-int table_print(const char *title, table_writer write_rows)
+int table_print(FILE *out, const char *title, table_writer write_rows)
 {
 	char *text = NULL;
 	size_t size = 0;
@@ -48,8 +48,8 @@ int table_print(const char *title, table_writer write_rows)
 	if (!rows || fclose(rows) != 0)
 		status = rill_fail(-ENOMEM, "out of memory");
 	if (status == 0) {
-		printf("\n%s\n", title);
-		print_aligned(text);
+		fprintf(out, "\n%s\n", title);
+		print_aligned(out, text);
 	}
 	free(text);
 	return status;

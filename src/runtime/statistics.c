@@ -1,0 +1,136 @@
+/* The report shows only what the public calls give. A new total is a field of rill_stats, a line in
+ * rill_get_stats() and a row of `totals`; a new table is a row of `tables`. */
+#include "runtime/statistics.h"
+
+#include "base/table.h"
+#include "base/text.h"
+#include "device/traffic.h"
+#include "runtime/runtime.h"
+#include <inttypes.h>
+
+/* ---- Adding up ---- */
+
+static void add_traffic(uint64_t *copies, uint64_t *bytes, struct traffic traffic)
+{
+	*copies += traffic.copies;
+	*bytes += traffic.bytes;
+}
+
+static void add_link(rill_stats *stats, int from, int to)
+{
+	struct traffic traffic = traffic_between(from, to);
+	rill_route route = node_route(from, to);
+	if (route == RILL_ROUTE_IN)
+		add_traffic(&stats->copies_in, &stats->bytes_in, traffic);
+	else if (route == RILL_ROUTE_OUT)
+		add_traffic(&stats->copies_out, &stats->bytes_out, traffic);
+	else if (route == RILL_ROUTE_PEER || route == RILL_ROUTE_PEER_COPY)
+		add_traffic(&stats->copies_peer, &stats->bytes_peer, traffic);
+	else if (route == RILL_ROUTE_HOST_STAGE)
+		add_traffic(&stats->copies_staged, &stats->bytes_staged, traffic);
+}
+
+static void add_worker(rill_stats *stats, const struct worker *worker)
+{
+	stats->tasks += load_relaxed(&worker->tasks);
+	stats->failed_tasks += load_relaxed(&worker->failed_tasks);
+	stats->early_releases += load_relaxed(&worker->early_releases);
+	if (worker->port) {
+		stats->stream_waits += load_relaxed(&worker->port->counters.stream_waits);
+		stats->events += load_relaxed(&worker->port->counters.events);
+	}
+}
+
+int rill_get_stats(rill_stats *stats)
+{
+	int status = require_running();
+	if (status || !stats)
+		return status ? status : null_argument(__func__, "stats");
+	*stats = (rill_stats){ 0 };
+	for (int worker = 0; worker < worker_count; worker++)
+		add_worker(stats, &workers[worker]);
+	for (int from = 0; from < rill_node_count(); from++) {
+		stats->evictions += traffic_evictions(from);
+		for (int to = 0; to < rill_node_count(); to++)
+			add_link(stats, from, to);
+	}
+	return 0;
+}
+
+/* ---- The report ---- */
+
+static int write_totals(FILE *rows)
+{
+	rill_stats stats = { 0 };
+	int status = rill_get_stats(&stats);
+	const struct {
+		const char *label;
+		uint64_t count;
+	} totals[] = {
+		{ "codelets called", stats.tasks },
+		{ "tasks failed or skipped", stats.failed_tasks },
+		{ "tasks released early", stats.early_releases },
+		{ "events recorded", stats.events },
+		{ "waits between streams", stats.stream_waits },
+	};
+	for (size_t i = 0; i < COUNT_OF(totals); i++)
+		if (totals[i].count || i == 0)
+			fprintf(rows, "%s\t%" PRIu64 "\n", totals[i].label, totals[i].count);
+	return status;
+}
+
+static uint64_t tasks_of(const rill_node_info *node)
+{
+	uint64_t tasks = 0;
+	for (int i = 0; i < node->worker_count; i++)
+		tasks += load_relaxed(&workers[node->first_worker + i].tasks);
+	return tasks;
+}
+
+static int write_nodes(FILE *rows)
+{
+	fputs("node\ttasks\tpeak\tcapacity\tevictions\n", rows);
+	for (int index = 0; index < rill_node_count(); index++) {
+		rill_node_info node;
+		int status = rill_get_node(index, &node);
+		if (status)
+			return status;
+		fprintf(rows, "%s\t%" PRIu64 "\t%s\t%s\t%" PRIu64 "\n", node.name, tasks_of(&node),
+			size_text(node.peak).text, size_text(node.capacity).text, node.evictions);
+	}
+	return 0;
+}
+
+static int write_links(FILE *rows)
+{
+	const char *heading = "from\tto\tcopies\tmoved\n";
+	for (int from = 0; from < rill_node_count(); from++)
+		for (int to = 0; to < rill_node_count(); to++) {
+			struct traffic traffic = traffic_between(from, to);
+			if (!traffic.copies)
+				continue;
+			fprintf(rows, "%s%s\t%s\t%" PRIu64 "\t%s\n", heading, nodes[from].name,
+				nodes[to].name, traffic.copies, size_text(traffic.bytes).text);
+			heading = "";
+		}
+	if (*heading)
+		fputs("nothing was copied\n", rows);
+	return 0;
+}
+
+void statistics_print(void)
+{
+	static const struct {
+		const char *title;
+		table_writer write_rows;
+	} tables[] = {
+		{ "rill: totals", write_totals },
+		{ "rill: memory nodes", write_nodes },
+		{ "rill: links", write_links },
+	};
+	flockfile(stderr);
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		if (table_print(stderr, tables[i].title, tables[i].write_rows))
+			warning("RILL_STATS: %s", rill_last_error());
+	funlockfile(stderr);
+}
