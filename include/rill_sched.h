@@ -12,7 +12,7 @@ extern "C" {
 /* A ready task. It belongs to the policy from push() until pop() returns it. Tasks placed on one worker
  * leave nothing to decide, and never reach the policy. A job that a CPU worker takes before its data is on
  * the host is pushed once more, for the host alone, when the data has come. So is one that a worker
- * gives back, as at a pause. */
+ * gives back, as at a pause, or while temporaries pile up. */
 typedef struct rill_job {
 	struct rill_job *next, *child; /* the policy's to use; a rill_queue uses both */
 	uint64_t order;                /* grows with each submission of one thread */

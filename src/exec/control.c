@@ -2,6 +2,7 @@
 
 #include "data/upkeep.h"
 #include "exec/dispatch.h"
+#include "exec/nursery.h"
 #include "task/event.h"
 #include "task/features.h"
 #include "task/hold.h"
@@ -84,6 +85,8 @@ void control_conclude(struct task *task, struct task_list *ready)
 	rill_data *unregistered = task->kind == TASK_UNREGISTER ? task->uses[0].handle : NULL;
 	if (unregistered && !done && failure != unregistered->data.failure)
 		failure_log(failure);
+	if (unregistered || task->kind == TASK_INVALIDATE)
+		nursery_note_end(task->uses[0].handle, ready);
 	/* An unregistration is the last of its handle's tasks, but the parent's may follow a part's. */
 	if (unregistered) {
 		order_pin(task);

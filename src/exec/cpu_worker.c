@@ -1,6 +1,7 @@
 /* A CPU worker's loop. */
 #include "exec/dispatch.h"
 #include "exec/idle.h"
+#include "exec/nursery.h"
 #include "exec/postponement.h"
 #include "exec/privates.h"
 #include "exec/retire.h"
@@ -84,7 +85,7 @@ void run_cpu_worker(struct worker *worker)
 		}
 		if (task) {
 			idle_end(worker);
-			task = run(worker, task);
+			task = nursery_sets_aside(worker, task) ? NULL : run(worker, task);
 		} else {
 			idle_step(worker, false);
 		}

@@ -6,6 +6,7 @@
 #include "exec/dispatch.h"
 #include "exec/idle.h"
 #include "exec/launch.h"
+#include "exec/nursery.h"
 #include "exec/staging.h"
 #include "sched/model.h"
 #include "task/handle.h"
@@ -71,6 +72,8 @@ static struct booking take(struct feeder *feeder)
 {
 	struct task *task = feeder->next ? feeder->next : worker_take(feeder->worker);
 	feeder->next = NULL;
+	while (task && nursery_sets_aside(feeder->worker, task))
+		task = worker_take(feeder->worker);
 	if (!task)
 		return (struct booking){ 0 };
 	idle_end(feeder->worker);

@@ -1,5 +1,6 @@
 #include "exec/idle.h"
 
+#include "exec/nursery.h"
 #include "sched/policy.h"
 #include "task/progress.h"
 
@@ -144,8 +145,9 @@ void idle_step(struct worker *worker, bool polling)
 	if (worker->idleness == BUSY) {
 		start_searching(worker);
 	} else if (worker->idleness == DROWSY) {
+		uint64_t longest = nursery_keep_watch();
 		if (!must_keep_watch(worker, 0))
-			rest(worker, polling ? nap_length(idle_for) : FOREVER);
+			rest(worker, polling ? nap_length(idle_for) : longest);
 		search_again(worker);
 	} else if (idle_for < (polling ? POLL_TIME : SEARCH_TIME)) {
 		pause_between_looks(worker, idle_for);

@@ -1,5 +1,6 @@
 /* Starting and stopping. */
 #include "data/eviction.h"
+#include "exec/nursery.h"
 #include "exec/staff.h"
 #include "runtime/runtime.h"
 #include "runtime/statistics.h"
@@ -101,6 +102,7 @@ static void stop(void)
 	policy_stop();
 	staff_dismiss();
 	ranks_stop();
+	nursery_stop();
 	store_save();
 	submitters_stop();
 	close_machine();

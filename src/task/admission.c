@@ -31,14 +31,17 @@ static inline void link(struct task *task, struct task_list *ready)
 
 /* ---- Checking ---- */
 
-static bool is_plain(const struct task *task)
+static bool is_plain(const struct task *task, bool *meets_temporary)
 {
 	for_each_use (use, task) {
 		const rill_data *handle = use->handle;
 		if (unlikely(!handle_is_live(handle) || handle->intricate || use->access > RILL_RW))
 			return false;
-		if (unlikely(!handle->has_value) && use->access & RILL_R && task_touches_value(task))
+		if (likely(handle->has_value && !handle->followed))
+			continue;
+		if (!handle->has_value && use->access & RILL_R && task_touches_value(task))
 			return false;
+		*meets_temporary = true;
 	}
 	return task->kind != TASK_INVALIDATE;
 }
@@ -213,6 +216,7 @@ static int admit_with_care(struct task *task, struct task_list *ready)
 		order_unlock(task);
 		return status;
 	}
+	lifespan_note(task);
 	note_effects(task);
 	link(task, ready);
 	return 0;
@@ -223,7 +227,10 @@ int admit(struct task *task, struct task_list *ready)
 	int status = order_lock(this_submitter, task);
 	if (unlikely(status))
 		return status;
-	if (likely(is_plain(task) && !(status = task_check_fit(task)))) {
+	bool meets_temporary = false;
+	if (likely(is_plain(task, &meets_temporary) && !(status = task_check_fit(task)))) {
+		if (unlikely(meets_temporary))
+			lifespan_note(task);
 		link(task, ready);
 		return 0;
 	}

@@ -3,6 +3,7 @@
 #include "task/features.h"
 #include "task/order.h"
 #include "task/submitter.h"
+#include <stdlib.h>
 
 struct doomed doomed;
 
@@ -22,7 +23,8 @@ int handle_create(struct submitter *self, const struct description *description,
 	LIST_INIT(&made->holds);
 	atomic_init(&made->last_write, 0);
 	made->has_value = made->data.home || !made->data.layout.bytes;
-	made->intricate = false;
+	made->intricate = made->followed = false;
+	atomic_init(&made->lifespan, NULL);
 	made->features = NULL;
 	made->origin = NULL;
 	store_release(&made->state, state);
@@ -60,6 +62,7 @@ void handle_destroy(rill_data *handle)
 	sequence_destroy(&handle->order);
 	if (handle->features)
 		features_destroy(handle->features);
+	free(lifespan_of(handle));
 	data_destroy(&handle->data);
 	pool_give(handle, sizeof *handle);
 }

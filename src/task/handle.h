@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "data/data.h"
+#include "task/lifespan.h"
 #include <sys/queue.h>
 
 enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED, HANDLE_PRIVATE /* rill's own */ };
@@ -27,11 +28,13 @@ struct rill_data {
 		last_write; /* the serial number of the latest task to change the value; a hint for workers */
 	bool has_value;     /* it will have, once the tasks so far have run */
 	bool intricate;     /* for good; the admission lock then guards its order too */
+	bool followed;      /* it has a `lifespan` */
 
 	/* The workers' lines. */
 	_Alignas(CACHE_LINE) struct data data;
 	struct features *features;
 	rill_data *origin; /* what a private copy stands for */
+	_Atomic(struct lifespan *) lifespan;
 };
 
 struct submitter;
@@ -45,6 +48,11 @@ void handle_destroy(rill_data *handle);
 static inline bool handle_is_live(const rill_data *handle)
 {
 	return handle && load_relaxed(&handle->state) == HANDLE_LIVE;
+}
+
+static inline struct lifespan *lifespan_of(const rill_data *handle)
+{
+	return load_acquire(&handle->lifespan);
 }
 
 /* The error for a handle that is not live. */
