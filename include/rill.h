@@ -431,6 +431,7 @@ typedef struct rill_stats {
 	uint64_t stream_waits;   /* event waits between streams */
 	uint64_t events;         /* events recorded */
 	uint64_t evictions;
+	uint64_t plans; /* followed by devices that were short of memory */
 	uint64_t copies_in, copies_out, copies_peer, copies_staged;
 	uint64_t bytes_in, bytes_out, bytes_peer, bytes_staged;
 } rill_stats;

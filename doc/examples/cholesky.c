@@ -5,6 +5,7 @@
  * factorise.c submits the tasks, codelets.c holds what they run, and matrix.c makes and checks the matrix. */
 #include "codelets.h"
 #include "factorise.h"
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

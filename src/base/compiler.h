@@ -12,7 +12,7 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* The initial-exec model makes an access one instruction, also in a shared library. It draws on a small
- * reserve when the library is loaded by dlopen(), so it is for pointers only. */
+ * reserve when the library is loaded by dlopen(), so it is for a few words only. */
 #define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define container_of(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

@@ -227,9 +227,6 @@ void data_commit(struct data *data, rill_access access, struct fence fence, enum
 	fence_set_add(&copies->users, fence);
 	if (outcome == OUTCOME_DONE_FOR_NOW)
 		write_behind(data);
-	/* The eviction will meet any error again. */
-	if (outcome == OUTCOME_DONE_HERE && !host_copy_would_block(data))
-		replica_save(data, own_node());
 	/* Whatever the block held before must not reach the program's memory. */
 	if (access == RILL_W && outcome == OUTCOME_FAILED)
 		store_relaxed(&data->valid, 0);

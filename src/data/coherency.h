@@ -54,7 +54,6 @@ enum outcome {
 	OUTCOME_FAILED,
 	OUTCOME_DONE,
 	OUTCOME_DONE_FOR_NOW, /* it wrote, no later write has been submitted, and writing behind repays */
-	OUTCOME_DONE_HERE,    /* it wrote, and the replica is due to be evicted before the next write */
 };
 
 /* Records the work that ends at `fence`, and lets go. */

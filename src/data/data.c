@@ -1,6 +1,7 @@
 #include "data/data.h"
 
 #include "base/text.h"
+#include "data/eviction.h"
 #include "data/replica.h"
 #include "device/link.h"
 #include <stdio.h>
@@ -49,6 +50,7 @@ int data_init(struct data *data, const struct description *description)
 	atomic_init(&data->copies, NULL);
 	data->failure = NULL;
 	data->name = NULL;
+	eviction_count_data(data->layout.bytes, 1);
 	return 0;
 }
 
@@ -69,6 +71,7 @@ void data_destroy(struct data *data)
 		data_unlock(data);
 		destroy_copies(copies);
 	}
+	eviction_count_data(data->layout.bytes, -1);
 	failure_drop(data->failure);
 	free(data->name);
 	layout_destroy(&data->layout);

@@ -16,8 +16,10 @@ struct replica {
 	unsigned holds;      /* launches and acquires that keep it from eviction */
 	unsigned pins;       /* the acquires among those */
 
-	/* For eviction. The links belong to the node's ring. */
+	/* For eviction. All but the first are under the lock of the node's rings. */
 	bool referenced;
+	uint8_t ring;
+	uint32_t next_use;
 	struct data *data;
 	struct replica *next, *previous;
 };

@@ -5,6 +5,9 @@
 
 enum { LARGEST_GROWTH = 1 << 30, QUICK_LOOKS = 8 };
 
+/* A device is slow to refuse, so it is not asked again before every eviction. */
+#define PAUSE_AFTER_REFUSAL (100 * MILLISECOND)
+
 static unsigned size_class(size_t size)
 {
 	return 63 - (unsigned)__builtin_clzll(size);
@@ -63,7 +66,7 @@ static void release_empty_slabs(struct arena *arena, bool wait)
 
 void arena_init(struct arena *arena, struct arena_plan plan)
 {
-	*arena = (struct arena){ .plan = plan, .next_slab = plan.first_slab };
+	*arena = (struct arena){ .plan = plan, .usable = plan.capacity, .next_slab = plan.first_slab };
 	pthread_mutex_init(&arena->lock, NULL);
 }
 
@@ -77,6 +80,7 @@ void arena_regroup(struct arena *arena, size_t bytes)
 {
 	lock_after_flush(&arena->lock);
 	arena->next_slab = bytes > arena->reserved ? bytes : arena->reserved;
+	arena->next_request = 0;
 	release_empty_slabs(arena, true);
 	pthread_mutex_unlock(&arena->lock);
 }
@@ -122,17 +126,22 @@ static bool allocate_slab(const struct arena *arena, const struct allocator *all
 
 static struct block *add_slab(struct arena *arena, size_t size)
 {
-	struct block *block =
-		size <= arena->plan.capacity - arena->reserved ? calloc(1, sizeof *block) : NULL;
+	bool may_grow = size <= arena->plan.capacity - arena->reserved && clock_now() >= arena->next_request;
+	struct block *block = may_grow ? calloc(1, sizeof *block) : NULL;
 	if (!block)
 		return NULL;
 	port_flush(this_port);
 	block->makeshift = !allocate_slab(arena, arena->plan.allocator, block, size);
 	if (block->makeshift &&
 	    !(arena->plan.fallback && allocate_slab(arena, arena->plan.fallback, block, size))) {
+		if (!arena->plan.fallback) {
+			arena->next_request = clock_now() + PAUSE_AFTER_REFUSAL;
+			store_relaxed(&arena->usable, arena->reserved);
+		}
 		free(block);
 		return NULL;
 	}
+	store_relaxed(&arena->usable, arena->plan.capacity);
 	arena->reserved += block->size;
 	arena->next_slab = arena->next_slab < LARGEST_GROWTH / 2 ? 2 * arena->next_slab : LARGEST_GROWTH;
 	return block;
@@ -172,6 +181,22 @@ struct block *arena_take(struct arena *arena, size_t bytes)
 	}
 	pthread_mutex_unlock(&arena->lock);
 	return block;
+}
+
+size_t arena_survey(struct arena *arena, const struct block *block, void *neighbours[2])
+{
+	size_t gap = block->size;
+	lock_after_flush(&arena->lock);
+	for (int side = 0; side < 2; side++) {
+		const struct block *next = side ? block->after : block->before;
+		if (next && next->free) {
+			gap += next->size;
+			next = side ? next->after : next->before;
+		}
+		neighbours[side] = next ? next->tenant : NULL;
+	}
+	pthread_mutex_unlock(&arena->lock);
+	return gap;
 }
 
 static void absorb_next(struct block *block)

@@ -15,6 +15,8 @@ struct block {
 	 * write after it, and adds its own work before giving the block back. */
 	struct fence_set fences;
 
+	void *tenant; /* the holder's to set */
+
 	/* The arena's. */
 	bool free;
 	struct block *before, *after;       /* the neighbours within the slab */
@@ -33,9 +35,11 @@ struct arena_plan {
 struct arena {
 	struct arena_plan plan;
 	_Atomic size_t used, peak;
+	_Atomic size_t usable; /* the capacity, or what is reserved if the device has just refused more */
 
 	pthread_mutex_t lock;
 	size_t reserved, next_slab;
+	uint64_t next_request;                   /* after a refusal */
 	struct block *free_blocks[SIZE_CLASSES]; /* by the size's highest bit */
 };
 
@@ -52,6 +56,17 @@ void arena_destroy(struct arena *arena);
 /* NULL if there is no room. `bytes` is not 0. */
 struct block *arena_take(struct arena *arena, size_t bytes);
 void arena_give(struct arena *arena, struct block *block);
+
+/* Whether that much is unused, if not in one piece. Takes no lock. */
+static inline bool arena_has_room(const struct arena *arena, size_t bytes)
+{
+	size_t usable = load_relaxed(&arena->usable), used = load_relaxed(&arena->used);
+	return used <= usable && bytes <= usable - used;
+}
+
+/* The size of the gap that giving the block back would leave, and the tenants on both sides of that gap, or
+ * NULL. The caller keeps tenants from being set meanwhile. */
+size_t arena_survey(struct arena *arena, const struct block *block, void *neighbours[2]);
 
 /* Waits for the empty slabs' fences and releases them, so that one slab of `bytes` can replace them. */
 void arena_regroup(struct arena *arena, size_t bytes);

@@ -2,14 +2,15 @@
 
 #include "exec/idle.h"
 #include "exec/launch.h"
+#include "sched/plan/outlook.h"
 #include "sched/rank.h"
-#include "task/handle.h"
+#include "task/order.h"
 #include <stdlib.h>
 #include <string.h>
 
 /* Enough copies to keep the link busy while the workers do other things; but always two. */
 #define LINK_DEPTH_TIME MILLISECOND
-enum { LEAST_LOADS = 2, MOST_LOADS = 64, DEFAULT_LOOKAHEAD = 16, MOST_LOOKAHEAD = 512 };
+enum { LEAST_LOADS = 2, MOST_LOADS = 64, DEFAULT_LOOKAHEAD = 16 };
 
 /* Data that is fetched ahead must not push out what is about to be used. */
 enum { SHARE_FETCHED_AHEAD = 4 };
@@ -17,6 +18,7 @@ enum { SHARE_FETCHED_AHEAD = 4 };
 struct berth {
 	rill_job urgency; /* a copy, so that sorting stays within the bay */
 	struct booking booking;
+	uint32_t step;
 	int worker;
 	bool fetched, clear;   /* its data is on its way; nothing at all is in its way */
 	size_t fetched_bytes;  /* what the bay fetched for it */
@@ -29,7 +31,7 @@ struct load {
 };
 
 struct bay {
-	_Alignas(CACHE_LINE) _Atomic int64_t running_time;
+	_Alignas(CACHE_LINE) _Atomic int64_t running_time, parked_time;
 	_Atomic int disturbances; /* heavy tasks in the bay, and long ones that are running */
 
 	_Alignas(CACHE_LINE) _Atomic unsigned booked; /* the berths, and the task that is out to be fetched */
@@ -43,6 +45,7 @@ struct bay {
 	struct fence stall;  /* what a stream was left waiting for */
 	unsigned load_count, count, in_lane[LANE_EITHER + 1];
 	struct load loads[MOST_LOADS];
+	struct task_ref taken[MAX_WORKERS_PER_GPU]; /* by each worker, last */
 	struct berth berths[];
 };
 
@@ -89,6 +92,19 @@ void bay_count_time(struct bay *bay, int64_t time)
 	atomic_fetch_add_explicit(&bay->running_time, time, memory_order_relaxed);
 }
 
+void bay_give_back(const struct worker *worker)
+{
+	struct bay *bay = worker->crew->bay;
+	lock_after_flush(&bay->lock);
+	bay->taken[worker->id - worker->crew->first_worker] = (struct task_ref){ 0 };
+	pthread_mutex_unlock(&bay->lock);
+}
+
+void bay_count_parked_time(struct bay *bay, int64_t time)
+{
+	atomic_fetch_add_explicit(&bay->parked_time, time, memory_order_relaxed);
+}
+
 void bay_end_long_task(struct bay *bay)
 {
 	atomic_fetch_sub(&bay->disturbances, 1);
@@ -96,12 +112,18 @@ void bay_end_long_task(struct bay *bay)
 
 /* ---- The berths ---- */
 
+static bool precedes(const struct berth *berth, const struct berth *other)
+{
+	return berth->step != other->step ? berth->step < other->step
+					  : rill_job_precedes(&berth->urgency, &other->urgency);
+}
+
 static void insert(struct bay *bay, const struct berth *berth)
 {
 	unsigned place = 0;
 	for (unsigned end = bay->count; place < end;) {
 		unsigned middle = (place + end) / 2;
-		if (rill_job_precedes(&bay->berths[middle].urgency, &berth->urgency))
+		if (precedes(&bay->berths[middle], berth))
 			place = middle + 1;
 		else
 			end = middle;
@@ -180,12 +202,13 @@ static void sort_again(struct bay *bay)
 	}
 }
 
-void bay_add(struct worker *worker, struct booking booking)
+void bay_add(struct worker *worker, struct booking booking, uint32_t step)
 {
 	struct bay *bay = worker->crew->bay;
 	size_t bytes;
 	struct berth berth = { .urgency = booking.task->job,
 			       .booking = booking,
+			       .step = step,
 			       .worker = booking.task->worker,
 			       .fetched = !missing(booking.task, worker->node, &bytes).time };
 	lock_after_flush(&bay->lock);
@@ -199,6 +222,47 @@ void bay_add(struct worker *worker, struct booking booking)
 	unsigned count = ++bay->in_lane[booking.lane];
 	pthread_mutex_unlock(&bay->lock);
 	wake_lane(worker, booking.lane, count);
+	if (berth.worker != ANY_WORKER && berth.worker != worker->id)
+		parker_wake(&workers[berth.worker].parker);
+}
+
+static void count_departure(struct bay *bay, struct booking booking)
+{
+	bay->in_lane[booking.lane]--;
+	atomic_fetch_sub(&bay->booked, 1);
+}
+
+void bay_recall(struct bay *bay, struct task_list *tasks)
+{
+	lock_after_flush(&bay->lock);
+	for_each_berth (berth, bay) {
+		task_list_append(tasks, berth->booking.task);
+		count_departure(bay, berth->booking);
+		atomic_fetch_sub(&bay->disturbances, berth->booking.heavy);
+	}
+	bay->count = 0;
+	bay->fetched_bytes = 0;
+	pthread_mutex_unlock(&bay->lock);
+}
+
+bool bay_look_out(struct bay *bay, struct outlook *outlook)
+{
+	struct task *pinned[MAX_WORKERS_PER_GPU];
+	size_t count = 0;
+	lock_after_flush(&bay->lock);
+	bool is_whole = !bay->fetching;
+	for (size_t i = 0; is_whole && i < MAX_WORKERS_PER_GPU; i++)
+		if (order_pin_if_unreleased(bay->taken[i]))
+			outlook_add_successors(outlook, pinned[count++] = bay->taken[i].task);
+	if (is_whole) {
+		for_each_berth (berth, bay)
+			outlook_add(outlook, berth->booking.task);
+		outlook_explore(outlook);
+	}
+	while (count)
+		order_unpin(pinned[--count]);
+	pthread_mutex_unlock(&bay->lock);
+	return is_whole;
 }
 
 /* ---- Fetching ahead ---- */
@@ -225,7 +289,9 @@ static struct berth *next_to_fetch(struct bay *bay, const struct worker *worker,
 			continue;
 		*load = missing(berth->booking.task, worker->node, bytes);
 		if (load->time)
-			return bay->fetched_bytes + *bytes <= bay->fetch_limit ? berth : NULL;
+			return berth->step != NO_STEP || bay->fetched_bytes + *bytes <= bay->fetch_limit
+				       ? berth
+				       : NULL;
 		berth->fetched = true;
 	}
 	return NULL;
@@ -315,8 +381,8 @@ struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obst
 		*obstacle = bay->stall = found->obstacle;
 	struct booking booking = found ? extract(bay, found).booking : (struct booking){ 0 };
 	if (found) {
-		bay->in_lane[booking.lane]--;
-		atomic_fetch_sub(&bay->booked, 1);
+		bay->taken[worker->id - worker->crew->first_worker] = task_ref_of(booking.task);
+		count_departure(bay, booking);
 		/* A long task is counted until it has ended. */
 		if (booking.heavy && !is_long(booking))
 			atomic_fetch_sub(&bay->disturbances, 1);
@@ -329,7 +395,8 @@ rill_backlog rill_job_backlog(const rill_job *job, int node)
 {
 	struct bay *bay = node > RILL_HOST && node < node_count ? crews[node].bay : NULL;
 	int64_t running = bay ? load_relaxed(&bay->running_time) : 0;
-	rill_backlog backlog = { (uint64_t)running, (uint64_t)running };
+	int64_t parked = bay ? load_relaxed(&bay->parked_time) : 0;
+	rill_backlog backlog = { (uint64_t)(running + parked), (uint64_t)running };
 	if (!bay || bay_is_empty(bay))
 		return backlog;
 	lock_after_flush(&bay->lock);

@@ -10,30 +10,10 @@
 #ifndef RILL_EXEC_BAY_H
 #define RILL_EXEC_BAY_H
 
-#include "exec/worker.h"
+#include "exec/booking.h"
 
-enum lane { LANE_PLAIN, LANE_EXPRESS, LANE_EITHER };
-
-/* A task, how long it should take on the device, and the streams that suit it. */
-struct booking {
-	struct task *task;
-	uint64_t time;
-	enum lane lane;
-	bool heavy; /* it is long, or its copies are */
-};
-
-#define LONG_TASK (32 * MICROSECOND)
-
-static inline bool is_long(struct booking booking)
-{
-	return booking.time >= LONG_TASK;
-}
-
-/* How many of a device's workers are not express. They come first. */
-static inline int bay_plain_workers(int count)
-{
-	return count < 4 ? count : count - count / 2;
-}
+enum { MOST_LOOKAHEAD = 512 };
+#define NO_STEP UINT32_MAX
 
 struct bay *bay_create(int node, unsigned lookahead);
 void bay_destroy(struct bay *bay);
@@ -47,7 +27,17 @@ bool bay_is_quiet(const struct bay *bay);
 
 /* The rest is for the device's workers. Each may add one task to a bay that it did not find full. */
 
-void bay_add(struct worker *worker, struct booking booking);
+/* A task with a step in the itinerary's plan goes by that, and its data is known to have room. */
+void bay_add(struct worker *worker, struct booking booking, uint32_t step);
+
+struct outlook;
+
+/* Has the outlook explore what follows the bay's tasks, those just taken from it, and any that it has
+ * already. False if that cannot be done just now. */
+bool bay_look_out(struct bay *bay, struct outlook *outlook);
+
+/* Appends the bay's tasks to the list, and forgets them. One that is out to be fetched stays. */
+void bay_recall(struct bay *bay, struct task_list *tasks);
 
 /* Starts the copies of the most urgent task that lacks data, if the link and the memory allow. Returns
  * whether it did. */
@@ -57,8 +47,14 @@ bool bay_fetch_ahead(struct worker *worker);
  * otherwise one that must wait on the device, and `*obstacle` is for what. */
 struct booking bay_take(struct worker *worker, bool may_wait, struct fence *obstacle);
 
+/* Before the worker dispatches the task that it has taken, instead of launching it. */
+void bay_give_back(const struct worker *worker);
+
 /* Counts work that is enqueued or, with a negative amount, complete. */
 void bay_count_time(struct bay *bay, int64_t time);
+
+/* The same for work that waits for a place in the bay. */
+void bay_count_parked_time(struct bay *bay, int64_t time);
 
 /* For each long task that was taken, once it has ended or been given back. */
 void bay_end_long_task(struct bay *bay);

@@ -1,27 +1,24 @@
 /* A device worker's loop: it keeps its compute stream fed, and polls its streams.
  *
  * Short tasks go straight to the stream, and share an event. Long ones go by way of the device's bay, and so
- * does every task while a long one is about. */
+ * does every task while a long one is about. When memory is short, the itinerary stands before the bay. */
 #include "exec/bay.h"
 #include "exec/dispatch.h"
 #include "exec/idle.h"
+#include "exec/itinerary.h"
 #include "exec/launch.h"
 #include "exec/nursery.h"
 #include "exec/staging.h"
-#include "sched/model.h"
-#include "task/handle.h"
 
 /* The stream holds this much work at most, so that priorities still matter; but always two tasks. */
 #define DEPTH_TIME (1200 * MICROSECOND)
 #define BATCH_TIME (600 * MICROSECOND)
-#define UNKNOWN_TIME (600 * MICROSECOND)
-/* A codelet that keeps the host this long launches dozens of kernels. */
-#define MANY_LAUNCHES (200 * MICROSECOND)
-enum { LEAST_DEPTH = 2, MOST_DEPTH = 384, MOST_IN_BATCH = 128, LAUNCH_SAMPLES = 2 };
+enum { LEAST_DEPTH = 2, MOST_DEPTH = 384, MOST_IN_BATCH = 128 };
 
 struct feeder {
 	struct worker *worker;
 	struct bay *bay;
+	struct itinerary *itinerary;
 	struct task *next; /* a successor that the policy let the worker keep */
 
 	unsigned in_flight;
@@ -36,67 +33,34 @@ static bool has_room(const struct feeder *feeder)
 	       (feeder->queued_time < DEPTH_TIME && feeder->in_flight < MOST_DEPTH);
 }
 
-static enum lane lane_for(const struct feeder *feeder, struct booking booking, const struct timings *timings)
-{
-	int count = feeder->worker->crew->worker_count;
-	const struct task *task = booking.task;
-	if (!is_long(booking) || task->worker != ANY_WORKER || bay_plain_workers(count) == count ||
-	    task->codelet->flags & RILL_SYNCHRONOUS)
-		return LANE_EITHER;
-	bool is_known = timings && load_relaxed(&timings->launch.count) >= LAUNCH_SAMPLES;
-	return is_known && load_relaxed(&timings->launch.estimate) >= MANY_LAUNCHES ? LANE_EXPRESS
-										    : LANE_PLAIN;
-}
-
-/* A kernel's time includes its launch, which takes several times as long while other workers launch too. That
- * must not make it long, or it would get an event of its own, and slow the others further. */
-static uint64_t booked_time(uint64_t predicted, const struct timings *timings)
-{
-	if (!predicted)
-		return UNKNOWN_TIME;
-	bool is_mostly_launch = timings && predicted >= LONG_TASK && predicted < 2 * LONG_TASK &&
-				predicted < LONG_TASK + 2 * load_relaxed(&timings->launch.estimate);
-	return is_mostly_launch ? LONG_TASK - 1 : predicted < UINT32_MAX ? predicted : UINT32_MAX;
-}
-
-static uint64_t fetch_time(const struct task *task, int node)
-{
-	uint64_t time = 0;
-	for_each_use (use, task)
-		if (use->access & RILL_R && unlikely(!data_is_valid_on(&use->handle->data, node)))
-			time += data_transfer_time(&use->handle->data, node);
-	return time;
-}
-
-static struct booking take(struct feeder *feeder)
+static struct task *take(struct feeder *feeder)
 {
 	struct task *task = feeder->next ? feeder->next : worker_take(feeder->worker);
 	feeder->next = NULL;
 	while (task && nursery_sets_aside(feeder->worker, task))
 		task = worker_take(feeder->worker);
-	if (!task)
-		return (struct booking){ 0 };
-	idle_end(feeder->worker);
-	struct lookup lookup = model_look_up(task);
-	rill_kind kind = nodes[feeder->worker->node].kind;
-	const struct timings *timings = lookup.entry ? &lookup.entry->of_kind[kind] : NULL;
-	/* However long its kernels are, its launch is short, and would seldom be sampled. */
-	if (timings && load_relaxed(&timings->launch.count) < SERIES_LENGTH)
-		task->traits |= TRAIT_TIMED;
-	struct booking booking = { .task = task, .time = booked_time(model_predict(&lookup, kind), timings) };
-	booking.heavy = is_long(booking) || fetch_time(task, feeder->worker->node) >= LONG_TASK;
-	booking.lane = lane_for(feeder, booking, timings);
-	return booking;
+	if (task)
+		idle_end(feeder->worker);
+	return task;
 }
 
 /* Moves tasks from the policy to the bay. With `may_launch` it stops at one that need not go there. */
 static struct booking gather(struct feeder *feeder, bool may_launch)
 {
+	while (unlikely(itinerary_sets_order(feeder->itinerary))) {
+		struct task *task = take(feeder);
+		if (!task)
+			return (struct booking){ 0 };
+		itinerary_park(feeder->worker, task);
+	}
 	while ((may_launch || !bay_is_quiet(feeder->bay)) && !bay_is_full(feeder->bay)) {
-		struct booking booking = take(feeder);
-		if (!booking.task || (may_launch && !booking.heavy && bay_is_quiet(feeder->bay)))
+		struct task *task = take(feeder);
+		if (!task)
+			break;
+		struct booking booking = book(feeder->worker, task);
+		if (may_launch && !booking.heavy && bay_is_quiet(feeder->bay))
 			return booking;
-		bay_add(feeder->worker, booking);
+		bay_add(feeder->worker, booking, NO_STEP);
 	}
 	if (feeder->next && bay_is_full(feeder->bay)) {
 		dispatch_one(feeder->next);
@@ -116,14 +80,24 @@ static struct booking choose(struct feeder *feeder)
 		booking = gather(feeder, may_launch);
 	if (booking.task)
 		return booking;
+	itinerary_advance(feeder->worker);
 	while (bay_fetch_ahead(feeder->worker) && !may_launch)
 		continue;
 	return may_launch ? bay_take(feeder->worker, !feeder->in_flight, &feeder->stall) : booking;
 }
 
+/* For a task that is complete, or will not run here after all. */
+static void settle(struct feeder *feeder, struct task_ref task, uint64_t booked_time)
+{
+	if (booked_time >= LONG_TASK)
+		bay_end_long_task(feeder->bay);
+	itinerary_note_end(feeder->itinerary, task);
+}
+
 static void launch_one(struct feeder *feeder, struct booking booking)
 {
 	struct task *task = booking.task;
+	struct task_ref ref = task_ref_of(task);
 	struct task_list ready = { 0 };
 	if (is_long(booking))
 		port_flush(feeder->worker->port);
@@ -133,8 +107,8 @@ static void launch_one(struct feeder *feeder, struct booking booking)
 		feeder->queued_time += booking.time;
 		if (task->extras || !bay_is_quiet(feeder->bay))
 			port_flush(feeder->worker->port);
-	} else if (is_long(booking)) {
-		bay_end_long_task(feeder->bay);
+	} else {
+		settle(feeder, ref, booking.time);
 	}
 	if (feeder->next)
 		dispatch(&ready);
@@ -152,8 +126,8 @@ static bool feed(struct feeder *feeder)
 			break;
 		/* Asked again, since the task may have been submitted after a pause. */
 		if (workers_paused()) {
-			if (is_long(booking))
-				bay_end_long_task(feeder->bay);
+			settle(feeder, task_ref_of(booking.task), booking.time);
+			bay_give_back(feeder->worker);
 			dispatch_one(booking.task);
 			break;
 		}
@@ -178,11 +152,10 @@ static void complete(struct feeder *feeder, struct task *task)
 {
 	feeder->in_flight--;
 	feeder->queued_time -= task->booked_time;
+	settle(feeder, task_ref_of(task), task->booked_time);
 	/* Before anyone learns of it, or the next task would be placed as if the device were still busy. */
-	if (task->booked_time >= LONG_TASK) {
-		bay_end_long_task(feeder->bay);
+	if (task->booked_time >= LONG_TASK)
 		publish_queued_time(feeder);
-	}
 	launch_complete(task);
 }
 
@@ -209,9 +182,16 @@ static bool collect(struct feeder *feeder)
 	return true;
 }
 
+static bool has_tasks_waiting(const struct feeder *feeder)
+{
+	return feeder->next || !bay_is_empty(feeder->bay) || itinerary_has_tasks(feeder->itinerary);
+}
+
 void run_device_worker(struct worker *worker)
 {
-	struct feeder feeder = { .worker = worker, .bay = worker->crew->bay };
+	struct feeder feeder = { .worker = worker,
+				 .bay = worker->crew->bay,
+				 .itinerary = worker->crew->itinerary };
 	port_attach(worker->port);
 	while (!load_relaxed(&workers_stopping) || port_is_busy(worker->port)) {
 		bool worked = false;
@@ -225,8 +205,7 @@ void run_device_worker(struct worker *worker)
 		if (workers_paused())
 			idle_step(worker, port_is_busy(worker->port));
 		else if (has_room(&feeder) && fence_passed(feeder.stall))
-			idle_step(worker,
-				  port_is_busy(worker->port) || !bay_is_empty(feeder.bay) || feeder.next);
+			idle_step(worker, port_is_busy(worker->port) || has_tasks_waiting(&feeder));
 		else
 			idle_step_full(worker);
 	}

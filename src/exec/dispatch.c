@@ -50,13 +50,13 @@ int dispatch_keeping(int status, struct task_list *ready)
 	return status;
 }
 
-static bool may_keep(const struct worker *worker, struct task *task)
+static bool may_keep(struct worker *worker, struct task *task)
 {
 	if (task->kind != TASK_CODELET || task->traits & TRAIT_COPIES ||
 	    rill_shared_queue_length(&worker->mailbox))
 		return false;
 	if (task->worker != ANY_WORKER)
-		return task->worker == worker->id;
+		return task->worker == worker->id && worker->placed_run++ < LONGEST_PLACED_RUN;
 	return task->job.nodes & node_bit(worker->node) && policy.calls.keep &&
 	       policy.calls.keep(policy.state, &task->job, worker->id);
 }

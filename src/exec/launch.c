@@ -5,6 +5,7 @@
 #include "data/eviction.h"
 #include "data/upkeep.h"
 #include "exec/dispatch.h"
+#include "exec/itinerary.h"
 #include "exec/postponement.h"
 #include "exec/privates.h"
 #include "exec/retire.h"
@@ -162,6 +163,7 @@ static void enqueue(struct worker *worker, struct task *task)
 	stream_add_waiter(compute, &task->waiter);
 	store_relaxed(&task->stage, STAGE_LAUNCHED);
 	commit_all(task);
+	itinerary_note_launch(worker->crew->itinerary, task);
 }
 
 static int reserve_and_enqueue(struct worker *worker, struct task *task)

@@ -1,6 +1,7 @@
 #include "exec/staff.h"
 
 #include "exec/bay.h"
+#include "exec/itinerary.h"
 #include "sched/policy.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static int hire_one(int node, const struct settings *settings)
 	worker->grain = SECOND;
 	worker->binding = choose_binding(worker, settings);
 	int number = worker->crew->worker_count++;
-	worker->express = node != RILL_HOST && number >= bay_plain_workers(settings->workers_per_gpu);
+	worker->express = node != RILL_HOST && number >= plain_worker_count(settings->workers_per_gpu);
 	if (node == RILL_HOST)
 		snprintf(worker->name, sizeof worker->name, "cpu%d", number);
 	else
@@ -75,7 +76,9 @@ int staff_hire(struct settings *settings, const struct topology *topology)
 		crews[node] = (struct crew){ .first_worker = worker_count };
 		pthread_mutex_init(&crews[node].lock, NULL);
 		if (!status && node != RILL_HOST &&
-		    !(crews[node].bay = bay_create(node, policy.calls.lookahead)))
+		    (!(crews[node].bay = bay_create(node, policy.calls.lookahead)) ||
+		     !(crews[node].itinerary =
+			       itinerary_create(node, policy.calls.lookahead >= MOST_LOOKAHEAD))))
 			status = rill_fail(-ENOMEM, "out of memory for the workers");
 		for (int i = 0;
 		     !status && i < (node == RILL_HOST ? settings->ncpu : settings->workers_per_gpu); i++)
@@ -95,6 +98,7 @@ void staff_dismiss(void)
 		free(worker->views);
 	}
 	for (int node = 0; node < node_count; node++) {
+		itinerary_destroy(crews[node].itinerary);
 		bay_destroy(crews[node].bay);
 		pthread_mutex_destroy(&crews[node].lock);
 	}

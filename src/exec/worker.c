@@ -47,7 +47,13 @@ int rill_current_worker(void)
 
 struct task *worker_take(struct worker *worker)
 {
-	rill_job *job = rill_shared_queue_pop(&worker->mailbox, UINT64_MAX);
+	rill_job *job = NULL;
+	if (unlikely(worker->placed_run >= LONGEST_PLACED_RUN)) {
+		worker->placed_run = 0;
+		job = policy.calls.pop(policy.state, worker->id);
+	}
+	if (!job && (job = rill_shared_queue_pop(&worker->mailbox, UINT64_MAX)))
+		worker->placed_run++;
 	return task_of(job ? job : policy.calls.pop(policy.state, worker->id));
 }
 

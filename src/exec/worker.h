@@ -14,7 +14,8 @@ struct crew {
 	/* Work for any of the crew that is no codelet: copies that the host needs, and acquire callbacks. */
 	_Alignas(CACHE_LINE) rill_shared_queue chores;
 	int first_worker, worker_count;
-	struct bay *bay; /* a device's */
+	struct bay *bay; /* these two are a device's */
+	struct itinerary *itinerary;
 
 	_Alignas(CACHE_LINE) pthread_mutex_t lock;
 	LIST_HEAD(, worker) sleepers; /* the latest first: its cache is the warmest */
@@ -31,7 +32,7 @@ struct worker {
 	LIST_ENTRY(worker) among_sleepers;
 
 	/* Written by the worker, read by all. */
-	_Alignas(CACHE_LINE) _Atomic uint64_t tasks, failed_tasks, early_releases;
+	_Alignas(CACHE_LINE) _Atomic uint64_t tasks, failed_tasks, early_releases, plans;
 	_Atomic enum { ACTIVITY_WORKING, ACTIVITY_LOOKING, ACTIVITY_ASLEEP } activity;
 
 	/* The worker's own. */
@@ -41,6 +42,7 @@ struct worker {
 	unsigned burst; /* jobs taken since it was last idle */
 	uint64_t grain; /* its recent codelets' time on the host */
 	unsigned until_sample;
+	unsigned placed_run;  /* tasks placed on it that it has taken since it last asked the policy */
 	uint64_t recorded_at; /* when it last gave the models a time that they did not need */
 	rill_view *views;
 	size_t view_capacity;
@@ -69,6 +71,9 @@ static inline bool workers_paused(void)
 
 /* NULL on the program's threads. */
 extern FAST_THREAD_LOCAL struct worker *this_worker;
+
+/* After this many tasks that were placed on a worker, the policy gets a turn. */
+enum { LONGEST_PLACED_RUN = 128 };
 
 /* The next task from the mailbox or the policy, or NULL. */
 struct task *worker_take(struct worker *worker);

@@ -35,6 +35,7 @@ static void add_worker(rill_stats *stats, const struct worker *worker)
 	stats->tasks += load_relaxed(&worker->tasks);
 	stats->failed_tasks += load_relaxed(&worker->failed_tasks);
 	stats->early_releases += load_relaxed(&worker->early_releases);
+	stats->plans += load_relaxed(&worker->plans);
 	if (worker->port) {
 		stats->stream_waits += load_relaxed(&worker->port->counters.stream_waits);
 		stats->events += load_relaxed(&worker->port->counters.events);
@@ -72,6 +73,7 @@ static int write_totals(FILE *rows)
 		{ "tasks released early", stats.early_releases },
 		{ "events recorded", stats.events },
 		{ "waits between streams", stats.stream_waits },
+		{ "plans for scarce memory", stats.plans },
 	};
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
 		if (totals[i].count || i == 0)

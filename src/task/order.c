@@ -390,6 +390,11 @@ bool order_pin(struct task *task)
 	return state && !(state & TASK_CLOSED) && change_state(task, state, TASK_LOCKED);
 }
 
+bool order_pin_if_unreleased(struct task_ref task)
+{
+	return task.task && change_state(task.task, task.serial << TASK_SERIAL_SHIFT, TASK_LOCKED);
+}
+
 void order_unpin(struct task *task)
 {
 	store_release(&task->state, load_relaxed(&task->state) & ~(uint64_t)TASK_LOCKED);

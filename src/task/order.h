@@ -48,6 +48,7 @@ void order_release(struct task *task, struct task_list *ready);
 
 /* For diagnosis. Keeps an unreleased task from being released, and returns false for any other slot. */
 bool order_pin(struct task *task);
+bool order_pin_if_unreleased(struct task_ref task);
 void order_unpin(struct task *task);
 
 /* For diagnosis. Calls `visit` on each task that waits directly for this pinned one. */

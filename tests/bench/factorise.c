@@ -3,6 +3,8 @@
 #include "codelets.h"
 #include "support/test.h"
 
+#include <stdbool.h>
+
 #include <math.h>
 
 static struct matrix matrix;

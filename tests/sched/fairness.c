@@ -69,3 +69,27 @@ TEST_EACH(a_task_that_submits_itself_again_lets_the_others_run, 8 * POLICY_COUNT
 	stop_rill();
 	ck_assert_int_lt(poller.polls, MOST_POLLS);
 }
+
+static int poll_in_place_cpu(const rill_call *call)
+{
+	static const rill_codelet again = { .name = "poll in place", .cpu = poll_in_place_cpu };
+	struct poller *poller = pointer_arg(call);
+	if (poller->awaited_runs || ++poller->polls == MOST_POLLS)
+		return 0;
+	wait_until(poller->polls != WARM_POLLS || poller->is_submitted);
+	return try_submit(.codelet = &again, .uses = { poller->use }, POINTER_ARG(poller),
+			  .place = { RILL_ON_WORKER, 0 });
+}
+
+TEST_EACH(so_does_one_that_is_placed_on_the_only_worker, 2 * POLICY_COUNT)
+{
+	static const rill_codelet first = { .name = "first poll", .cpu = poll_in_place_cpu };
+	start_policy(_i % POLICY_COUNT, 1);
+	struct poller poller = { 0 };
+	if (_i / POLICY_COUNT)
+		poller.use = (rill_use){ register_int(NULL, "x"), RILL_W };
+	submit(.codelet = &first, .uses = { poller.use }, POINTER_ARG(&poller));
+	submit_awaited(&poller);
+	stop_rill();
+	ck_assert_int_lt(poller.polls, MOST_POLLS);
+}

@@ -83,6 +83,7 @@ static void report_counts(const struct trial *trial, const rill_stats *before)
 		    "a round")
 	REPORT_COUNT(tasks);
 	REPORT_COUNT(early_releases);
+	REPORT_COUNT(plans);
 	REPORT_COUNT(stream_waits);
 	REPORT_COUNT(events);
 	REPORT_COUNT(evictions);

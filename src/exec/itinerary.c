@@ -1,0 +1,201 @@
+#include "exec/itinerary.h"
+
+#include "data/eviction.h"
+#include "exec/bay.h"
+#include <stdlib.h>
+
+struct itinerary *itinerary_create(int node, bool may_reorder)
+{
+	struct itinerary *itinerary = calloc(1, sizeof *itinerary);
+	if (itinerary) {
+		pthread_mutex_init(&itinerary->lock, NULL);
+		planning_init(&itinerary->planning, node, may_reorder);
+	}
+	return itinerary;
+}
+
+void itinerary_destroy(struct itinerary *itinerary)
+{
+	if (!itinerary)
+		return;
+	planning_destroy(&itinerary->planning);
+	planning_discard(itinerary->progression);
+	pthread_mutex_destroy(&itinerary->lock);
+	free(itinerary);
+}
+
+static uint32_t step_of(struct itinerary *itinerary, struct task_ref task)
+{
+	return itinerary->progression ? plan_find(&itinerary->progression->plan, task) : NO_INDEX;
+}
+
+/* ---- Parking ---- */
+
+static void place(struct itinerary *itinerary, struct task *task)
+{
+	uint32_t step = itinerary_sets_order(itinerary) ? step_of(itinerary, task_ref_of(task)) : NO_INDEX;
+	if (step != NO_INDEX) {
+		progression_park(itinerary->progression, step);
+	} else {
+		rill_queue_push(&itinerary->strays, &task->job);
+		itinerary->has_met_stray = true;
+	}
+	store_relaxed(&itinerary->has_changed, true);
+}
+
+static void park(struct worker *worker, struct task *task)
+{
+	task->booked_time = (uint32_t)book(worker, task).time;
+	bay_count_parked_time(worker->crew->bay, task->booked_time);
+	atomic_fetch_add(&worker->crew->itinerary->parked_count, 1);
+	place(worker->crew->itinerary, task);
+}
+
+void itinerary_park(struct worker *worker, struct task *task)
+{
+	lock_after_flush(&worker->crew->itinerary->lock);
+	park(worker, task);
+	pthread_mutex_unlock(&worker->crew->itinerary->lock);
+}
+
+static void send_to_bay(struct worker *worker, struct task *task, uint32_t step)
+{
+	bay_count_parked_time(worker->crew->bay, -(int64_t)task->booked_time);
+	bay_add(worker, book(worker, task), step);
+	atomic_fetch_sub(&worker->crew->itinerary->parked_count, 1);
+}
+
+static void admit(struct worker *worker)
+{
+	struct itinerary *itinerary = worker->crew->itinerary;
+	struct progression *progression = itinerary->progression;
+	while (itinerary_has_tasks(itinerary) && !bay_is_full(worker->crew->bay)) {
+		uint32_t step = progression ? progression_first_parked(progression) : NO_INDEX;
+		if (step == NO_INDEX) {
+			send_to_bay(worker, task_of(rill_queue_pop(&itinerary->strays)), NO_STEP);
+		} else if (progression_has_room_for(progression, step)) {
+			progression_admit(progression, step);
+			send_to_bay(worker, plan_task(&progression->plan, step)->ref.task, step);
+		} else {
+			store_relaxed(&itinerary->has_changed, false);
+			return;
+		}
+	}
+	store_relaxed(&itinerary->has_changed, itinerary_has_tasks(itinerary));
+}
+
+/* ---- Renewing the plan ---- */
+
+static void take_strays(struct itinerary *itinerary, struct task_list *tasks)
+{
+	for (rill_job *job; (job = rill_queue_pop(&itinerary->strays));)
+		task_list_append(tasks, task_of(job));
+}
+
+/* Lists the parked tasks. Each needs placing again. */
+static struct task_list take_parked(struct itinerary *itinerary)
+{
+	struct task_list tasks = { 0 };
+	struct progression *progression = itinerary->progression;
+	for (uint32_t step; progression && (step = progression_take_parked(progression)) != NO_INDEX;)
+		task_list_append(&tasks, plan_task(&progression->plan, step)->ref.task);
+	take_strays(itinerary, &tasks);
+	return tasks;
+}
+
+static void place_all(struct itinerary *itinerary, struct task_list *tasks)
+{
+	for (struct task *task; (task = task_list_take(tasks));)
+		place(itinerary, task);
+}
+
+static void look_out(struct worker *worker)
+{
+	struct itinerary *itinerary = worker->crew->itinerary;
+	struct outlook *outlook = planning_prepare(&itinerary->planning);
+	if (!outlook)
+		return;
+	port_flush(worker->port);
+	struct task_list tasks = take_parked(itinerary);
+	for (rill_job *job = tasks.first; job; job = job->next)
+		outlook_add(outlook, task_of(job));
+	place_all(itinerary, &tasks);
+	planning_begin(&itinerary->planning, bay_look_out(worker->crew->bay, outlook));
+}
+
+static uint32_t unknown_use(const struct data *data, void *arg)
+{
+	(void)data, (void)arg;
+	return USE_UNKNOWN;
+}
+
+/* `next` may be NULL. */
+static void change_plan(struct worker *worker, struct progression *next)
+{
+	struct itinerary *itinerary = worker->crew->itinerary;
+	struct task_list parked = take_parked(itinerary), recalled = { 0 };
+	if (next || itinerary->progression)
+		eviction_foresee(worker->node, next ? progression_next_use : unknown_use, next);
+	planning_discard(itinerary->progression);
+	itinerary->progression = next;
+	itinerary->has_met_stray = false;
+	store_relaxed(&itinerary->has_plan, next != NULL);
+	store_relaxed(&itinerary->sets_order, next && next->plan.reorders);
+	place_all(itinerary, &parked);
+	if (itinerary_sets_order(itinerary))
+		bay_recall(worker->crew->bay, &recalled);
+	for (struct task *task; (task = task_list_take(&recalled));)
+		park(worker, task);
+	counter_add(&worker->plans, next != NULL);
+}
+
+static void renew(struct worker *worker)
+{
+	struct itinerary *itinerary = worker->crew->itinerary;
+	struct planning *planning = &itinerary->planning;
+	if (itinerary->progression && progression_is_over(itinerary->progression))
+		change_plan(worker, NULL);
+	bool has_tasks = itinerary_has_tasks(itinerary) || !bay_is_empty(worker->crew->bay);
+	bool is_stale = itinerary->progression ? itinerary->has_met_stray : planning_has_evicted(planning);
+	if (has_tasks && planning_is_due(planning, is_stale))
+		look_out(worker);
+	struct progression *next;
+	if (planning_collect(planning, &next))
+		change_plan(worker, next);
+}
+
+void itinerary_advance(struct worker *worker)
+{
+	struct itinerary *itinerary = worker->crew->itinerary;
+	bool has_news = planning_has_news(&itinerary->planning, load_relaxed(&itinerary->has_plan));
+	if (likely(!has_news && !load_relaxed(&itinerary->has_changed)) ||
+	    pthread_mutex_trylock(&itinerary->lock))
+		return;
+	if (has_news)
+		renew(worker);
+	admit(worker);
+	pthread_mutex_unlock(&itinerary->lock);
+}
+
+/* ---- Following the tasks ---- */
+
+void itinerary_follow_launch(struct itinerary *itinerary, struct task_ref task)
+{
+	lock_after_flush(&itinerary->lock);
+	uint32_t step = step_of(itinerary, task);
+	if (step != NO_INDEX)
+		progression_launch(itinerary->progression, step);
+	else
+		itinerary->has_met_stray = true;
+	pthread_mutex_unlock(&itinerary->lock);
+}
+
+void itinerary_follow_end(struct itinerary *itinerary, struct task_ref task)
+{
+	lock_after_flush(&itinerary->lock);
+	uint32_t step = step_of(itinerary, task);
+	if (step != NO_INDEX)
+		progression_end(itinerary->progression, step);
+	store_relaxed(&itinerary->has_changed, true);
+	pthread_mutex_unlock(&itinerary->lock);
+}
