@@ -55,11 +55,13 @@ typedef struct rill_config {
 	int ncpu;                               /* RILL_NCPU */
 	int ncuda;                              /* RILL_NCUDA */
 	int workers_per_gpu;                    /* RILL_WORKERS_PER_GPU */
+	int copy_threads;                       /* RILL_COPY_THREADS */
 	int cuda_split;                         /* RILL_CUDA_SPLIT */
 	int enable_gpu_direct;                  /* RILL_ENABLE_GPU_DIRECT: RILL_ON or RILL_OFF */
 	int bind;                               /* RILL_BIND: RILL_ON or RILL_OFF */
 	int max_pending;                        /* RILL_MAX_PENDING */
 	size_t device_limit;                    /* RILL_DEVICE_LIMIT, in bytes */
+	size_t pinned_limit;                    /* RILL_PINNED_LIMIT, in bytes */
 	double stall_after;                     /* RILL_STALL_AFTER, in seconds */
 	const char *sched;                      /* RILL_SCHED */
 	const struct rill_scheduler *scheduler; /* a policy of your own; it overrides `sched` */

@@ -251,6 +251,78 @@ static int copy_rows(void *stream, const struct copy *copy)
 	return status;
 }
 
+/* CUDA takes a layer to be a whole number of rows, and no fewer than are copied. */
+static bool stacks_in_rows(size_t pitch, size_t step, size_t rows)
+{
+	return pitch <= INT_MAX && step % pitch == 0 && step / pitch >= rows && step / pitch <= INT_MAX;
+}
+
+static bool suits_one_call(const struct box *box)
+{
+	const struct copy *layer = &box->layer;
+	return (layer->direction != DIRECTION_PEER || layer->to_ordinal == layer->from_ordinal) &&
+	       stacks_in_rows(layer->to_pitch, box->to_step, layer->rows) &&
+	       stacks_in_rows(layer->from_pitch, box->from_step, layer->rows);
+}
+
+static int copy_in_one_call(void *stream, const struct box *box)
+{
+	const struct copy *layer = &box->layer;
+	struct cudaMemcpy3DParms parameters = {
+		.srcPtr = { (void *)layer->from, layer->from_pitch, layer->width,
+			    box->from_step / layer->from_pitch },
+		.dstPtr = { layer->to, layer->to_pitch, layer->width, box->to_step / layer->to_pitch },
+		.extent = { layer->width, layer->rows, box->layers },
+		.kind = kind_of(layer),
+	};
+	return CALL(cudaMemcpy3DAsync, &parameters, stream);
+}
+
+/* The same bytes, with rows and layers exchanged. */
+static struct box turned(const struct box *box)
+{
+	struct box other = { box->layer, box->layer.rows, box->layer.to_pitch, box->layer.from_pitch };
+	other.layer.rows = box->layers;
+	other.layer.to_pitch = box->to_step;
+	other.layer.from_pitch = box->from_step;
+	return other;
+}
+
+static int copy_box(void *stream, const struct box *box)
+{
+	if (suits_one_call(box))
+		return copy_in_one_call(stream, box);
+	struct box fewest = box->layers > box->layer.rows ? turned(box) : *box;
+	int status = 0;
+	for (size_t i = 0; !status && i < fewest.layers; i++) {
+		struct copy layer = box_layer(&fewest, i);
+		status = copy_rows(stream, &layer);
+	}
+	return status;
+}
+
+#if CUDART_VERSION >= 12080
+/* A driver from before CUDA 12.8 refuses this, and the caller then makes the copies one by one. */
+static int copy_many(void *stream, const struct copy *copies, size_t count)
+{
+	void *to[MOST_IN_ONE_CALL], *from[MOST_IN_ONE_CALL];
+	size_t sizes[MOST_IN_ONE_CALL], first = 0;
+	for (size_t i = 0; i < count; i++) {
+		to[i] = copies[i].to;
+		from[i] = (void *)copies[i].from;
+		sizes[i] = copies[i].width;
+	}
+	struct cudaMemcpyAttributes attributes = { .srcAccessOrder = cudaMemcpySrcAccessOrderStream };
+#if CUDART_VERSION >= 13000
+	return CALL(cudaMemcpyBatchAsync, to, (const void *const *)from, sizes, count, &attributes, &first, 1,
+		    stream);
+#else
+	size_t failed;
+	return CALL(cudaMemcpyBatchAsync, to, from, sizes, count, &attributes, &first, 1, &failed, stream);
+#endif
+}
+#endif
+
 static int create_event_with(unsigned flags, int ordinal, void **event)
 {
 	cudaEvent_t made = NULL;
@@ -316,6 +388,10 @@ const struct driver cuda_driver = {
 	.stream_synchronize = synchronize_stream,
 	.stream_wait = wait_in_stream,
 	.copy = copy_rows,
+	.copy_box = copy_box,
+#if CUDART_VERSION >= 12080
+	.copy_many = copy_many,
+#endif
 	.event_create = create_event,
 	.event_destroy = destroy_event,
 	.event_record = record_event,

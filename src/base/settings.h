@@ -11,6 +11,7 @@ enum {
 	MAX_DEVICES = 63, /* with the host, one bit each in a 64-bit mask */
 	MAX_CPU_WORKERS = 1024,
 	MAX_WORKERS_PER_GPU = 16,
+	MAX_COPY_THREADS = 64,
 	MAX_SETTINGS = 32,
 	SETTING_TEXT_SIZE = 64,
 };
@@ -24,11 +25,13 @@ struct settings {
 	int ncpu;            /* or SETTING_AUTO */
 	int ncuda;           /* the most devices to use, counted after splitting; or SETTING_AUTO */
 	int workers_per_gpu; /* or SETTING_AUTO */
+	int copy_threads;    /* for each device; or SETTING_AUTO */
 	int cuda_split;
 	int max_pending;
 	bool gpu_direct;
 	bool bind;
 	size_t device_limit; /* for each device; 0: whatever it has free */
+	size_t pinned_limit; /* 0: a share of the host's memory */
 	double stall_after;  /* seconds */
 	char sched[SETTING_TEXT_SIZE];
 	struct device_list cuda_devices;

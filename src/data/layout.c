@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "device/box.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,6 +115,8 @@ size_t layout_span(const struct layout *layout)
 	return layout->bytes ? (last + 1) * layout->element_size : 0;
 }
 
+enum { PIECE_LOOPS = 3 };
+
 /* One loop of a copy; the steps are in bytes. */
 struct loop {
 	size_t count, to_step, from_step;
@@ -137,42 +140,50 @@ static unsigned plan_loops(const struct layout *layout, const size_t *to_stride,
 		else
 			loops[++last] = next;
 	}
-	if (!last)
-		loops[++last] = (struct loop){ 1, loops[0].count, loops[0].count };
+	while (last + 1 < PIECE_LOOPS) {
+		struct loop inner = loops[last];
+		loops[++last] =
+			(struct loop){ 1, inner.count * inner.to_step, inner.count * inner.from_step };
+	}
 	return last + 1;
 }
 
-/* A piece covers two loops, so the longest of the outer ones goes second. */
-static void put_longest_second(struct loop *loops, unsigned count)
+/* Moves the shortest loops outwards, past those that a piece covers. The others keep their order. */
+static void put_shortest_last(struct loop *loops, unsigned count)
 {
-	for (unsigned i = 2; i < count; i++)
-		if (loops[i].count > loops[1].count) {
-			struct loop longer = loops[i];
-			loops[i] = loops[1];
-			loops[1] = longer;
-		}
+	for (unsigned last = count - 1; last >= PIECE_LOOPS; last--) {
+		unsigned shortest = last;
+		for (unsigned i = 1; i < last; i++)
+			if (loops[i].count < loops[shortest].count)
+				shortest = i;
+		struct loop moved = loops[shortest];
+		memmove(&loops[shortest], &loops[shortest + 1], (last - shortest) * sizeof *loops);
+		loops[last] = moved;
+	}
 }
 
 int layout_copy(const struct layout *layout, const size_t *to_stride, const size_t *from_stride,
-		struct copy whole, int (*copy_piece)(void *arg, const struct copy *piece), void *arg)
+		struct copy whole, int (*copy_piece)(void *arg, const struct box *piece), void *arg)
 {
 	if (!layout->bytes)
 		return 0;
 	struct loop loops[RILL_MAX_DIMS + 1];
 	unsigned count = plan_loops(layout, to_stride, from_stride, loops);
-	put_longest_second(loops, count);
+	put_shortest_last(loops, count);
 	whole.width = loops[0].count;
 	whole.rows = loops[1].count;
 	whole.to_pitch = loops[1].to_step;
 	whole.from_pitch = loops[1].from_step;
+	struct box first = { whole, loops[2].count, loops[2].to_step, loops[2].from_step };
 
 	int status = 0;
-	for (size_t number = 0; !status && number < layout->bytes / (whole.width * whole.rows); number++) {
-		struct copy piece = whole;
+	size_t pieces = count > PIECE_LOOPS ? layout->bytes / box_bytes(&first) : 1;
+	for (size_t number = 0; !status && number < pieces; number++) {
+		struct box piece = first;
 		size_t rest = number;
-		for (unsigned i = 2; i < count; rest /= loops[i++].count) {
-			piece.to += rest % loops[i].count * loops[i].to_step;
-			piece.from += rest % loops[i].count * loops[i].from_step;
+		for (unsigned i = PIECE_LOOPS; i < count; rest /= loops[i++].count) {
+			piece.layer.to += rest % loops[i].count * loops[i].to_step;
+			piece.layer.from += rest % loops[i].count * loops[i].from_step;
 		}
 		status = copy_piece(arg, &piece);
 	}

@@ -62,6 +62,6 @@ static inline rill_view layout_view(const struct layout *layout, void *ptr, bool
 /* Calls `copy_piece` until the elements, and nothing between them, have gone from `whole.from` to
  * `whole.to`. Each piece keeps the direction and the ordinals of `whole`. */
 int layout_copy(const struct layout *layout, const size_t *to_stride, const size_t *from_stride,
-		struct copy whole, int (*copy_piece)(void *arg, const struct copy *piece), void *arg);
+		struct copy whole, int (*copy_piece)(void *arg, const struct box *piece), void *arg);
 
 #endif

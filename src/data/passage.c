@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "device/bounce.h"
+#include "device/box.h"
+#include "device/convoy.h"
 #include "device/node.h"
 #include "device/port.h"
 
@@ -14,16 +16,24 @@ static struct copy whole_of(const rill_transfer *ends, void *to, const void *fro
 			      .from = from };
 }
 
-static int copy_piece(void *arg, const struct copy *piece)
+static int copy_piece(void *arg, const struct box *piece)
 {
 	const struct passage *passage = arg;
-	if (!passage->stream) {
-		copy_on_host(piece);
+	struct stream *stream = passage->stream;
+	if (!stream) {
+		box_copy_on_host(piece);
 		return 0;
 	}
+	if (stream->convoy)
+		return convoy_add(stream->convoy, piece);
 	if (passage->pageable)
-		return bounce_copy(passage->stream, piece);
-	return passage->stream->node->driver->copy(passage->stream->handle, piece);
+		return bounce_copy(stream, piece);
+	if (passage->may_batch && piece->layers == 1 && piece->layer.rows == 1) {
+		batch_add(stream, &piece->layer);
+		return 0;
+	}
+	batch_issue(stream);
+	return box_enqueue(stream->node->driver, stream->handle, piece);
 }
 
 static bool is_pinned(const struct node *device, const struct copy *piece)
@@ -51,7 +61,8 @@ int rill_transfer_rows(const rill_transfer *transfer, void *to, const void *from
 	piece.from_pitch = packed ? piece.width : from_pitch;
 	/* A custom home may be several arrays, each of its own kind. */
 	passage.pageable = passage.pageable && !is_pinned(passage.stream->node, &piece);
-	return copy_piece(&passage, &piece);
+	struct box box = box_of(piece);
+	return copy_piece(&passage, &box);
 }
 
 int passage_copy(struct passage *passage, const struct layout *layout)

@@ -9,7 +9,8 @@ struct passage {
 	rill_transfer ends;    /* first, since a custom layout hands it back */
 	struct stream *stream; /* the caller's own; NULL within the host */
 	const size_t *to_stride, *from_stride;
-	bool pageable; /* the host's end may be */
+	bool pageable;  /* the host's end may be */
+	bool may_batch; /* the copy is small, and the caller has left the stream's batch as it is */
 };
 
 static inline enum direction direction_between(int from_node, int to_node)

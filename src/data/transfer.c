@@ -2,11 +2,16 @@
 
 #include "base/text.h"
 #include "data/passage.h"
+#include "device/convoy.h"
 #include "device/link.h"
 #include "device/traffic.h"
 
 /* A copy this large gets a marker of its own; smaller ones share the next. */
 enum { LARGE_COPY = 256 << 10 };
+
+/* From these sizes on, pageable memory goes by the couriers. A worker that copies out must wait for the
+ * kernel, whereas one that copies in loses only the time of a memcpy(). */
+enum { LEAST_SHIPPED_IN = LARGE_COPY, LEAST_SHIPPED_OUT = 64 << 10 };
 
 /* One end of a copy: a replica, or a block on the way between two. */
 struct end {
@@ -33,9 +38,17 @@ static bool host_replica_is_pinned(struct data *data)
 	return copies->host_memory == HOST_PINNED;
 }
 
+/* The stream for a copy between pageable memory and the worker's device, or NULL if the worker makes it
+ * itself. A custom layout is promised a stream of the device's. */
+static struct stream *convoy_for(const struct data *data, enum direction direction)
+{
+	size_t least = direction == DIRECTION_IN ? LEAST_SHIPPED_IN : LEAST_SHIPPED_OUT;
+	return data->layout.bytes >= least && !data->layout.custom ? port_convoy(this_port, direction) : NULL;
+}
+
 bool host_copy_would_block(struct data *data)
 {
-	return !host_replica_is_pinned(data);
+	return !host_replica_is_pinned(data) && !convoy_for(data, DIRECTION_OUT);
 }
 
 static struct end replica_end(struct data *data, int node)
@@ -52,7 +65,7 @@ static void await_source(struct stream *stream, const struct end *from)
 	node_rely_on_fence(stream->node, from->filled);
 	if (from->node->driver)
 		node_rely_on(stream->node, from->node);
-	if (from->pageable)
+	if (from->pageable && !stream->convoy)
 		fence_block(from->filled);
 	else
 		stream_wait(stream, from->filled);
@@ -76,13 +89,52 @@ static int copy_timed(struct passage *passage, const struct layout *layout)
 	return 0;
 }
 
+static int enqueue(struct passage *passage, const struct layout *layout, struct fence *done)
+{
+	struct stream *stream = passage->stream;
+	bool is_large = layout->bytes >= LARGE_COPY;
+	bool has_host_end = passage->ends.from_node == RILL_HOST || passage->ends.to_node == RILL_HOST;
+	passage->may_batch = !is_large && has_host_end && !passage->pageable && !layout->custom;
+	if (!passage->may_batch)
+		batch_issue(stream);
+	if (passage->pageable && is_large)
+		port_flush(this_port);
+	int status = copy_timed(passage, layout);
+	*done = stream_fence(stream);
+	if (unlikely(status)) {
+		/* Some pieces may be in flight, and no fence will stand for them. */
+		struct failure *failure = failure_capture(status);
+		stream_drain(stream);
+		status = failure_raise(failure);
+		failure_drop(failure);
+	} else if (is_large) {
+		stream_flush(stream);
+	}
+	return status;
+}
+
+static int ship(struct passage *passage, const struct layout *layout, struct fence *done)
+{
+	struct convoy *convoy = passage->stream->convoy;
+	int status = passage_copy(passage, layout);
+	if (status) {
+		convoy_drop(convoy);
+		return status;
+	}
+	struct link *link = link_between(RILL_HOST, RILL_HOST);
+	bool timed = passage->ends.from_node == RILL_HOST && link_wants_sample(link, layout->bytes);
+	*done = convoy_send(convoy, (struct timing){ timed ? link_record : NULL, link, layout->bytes });
+	return 0;
+}
+
 /* Sets `to->filled`. */
 static int copy(struct data *data, struct end *to, const struct end *from)
 {
 	enum direction direction = direction_between(from->node->index, to->node->index);
 	struct node *device = direction == DIRECTION_IN ? to->node : from->node;
-	struct stream *stream;
-	int status = port_transfer_stream(this_port, device, direction, &stream);
+	bool pageable = to->pageable || from->pageable;
+	struct stream *stream = pageable && device == this_port->node ? convoy_for(data, direction) : NULL;
+	int status = stream ? 0 : port_transfer_stream(this_port, device, direction, &stream);
 	if (status)
 		return status;
 	await_source(stream, from);
@@ -93,27 +145,16 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 				   .stream = stream,
 				   .to_stride = to->stride,
 				   .from_stride = from->stride,
-				   .pageable = to->pageable || from->pageable };
-	if (passage.pageable && data->layout.bytes >= LARGE_COPY)
-		port_flush(this_port);
-	status = copy_timed(&passage, &data->layout);
-	struct fence done = stream_fence(stream);
-	if (unlikely(status)) {
-		/* Some pieces may be in flight, and no fence will stand for them. */
-		struct failure *failure = failure_capture(status);
-		stream_drain(stream);
-		status = failure_raise(failure);
-		failure_drop(failure);
+				   .pageable = pageable };
+	struct fence done = { 0 };
+	if ((status = (stream->convoy ? ship : enqueue)(&passage, &data->layout, &done)))
 		return status;
-	}
 	if (to->block)
 		fence_set_clear(&to->block->fences);
 	to->filled = done;
 	if (direction != DIRECTION_OUT)
 		this_port->latest_fill = done;
 	fence_set_add(&copies_of(data)->users, done);
-	if (data->layout.bytes >= LARGE_COPY)
-		stream_flush(stream);
 	return 0;
 }
 

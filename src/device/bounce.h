@@ -1,4 +1,5 @@
-/* Copies of host memory that is not pinned, or only in part, by way of a ring of pinned memory. */
+/* Copies of host memory that is not pinned, or only in part, that a worker makes itself, by way of a ring of
+ * pinned memory. They are those that are too small or too irregular for the couriers. */
 #ifndef RILL_DEVICE_BOUNCE_H
 #define RILL_DEVICE_BOUNCE_H
 
@@ -19,9 +20,6 @@ void bounce_ring_destroy(struct bounce_ring *ring);
 
 /* For the stream's owner. The host end is read or written during the call, so a copy out of a device waits
  * for the stream. */
-int bounce_copy(struct stream *stream, const struct copy *copy);
-
-/* Both ends are in host memory. */
-void copy_on_host(const struct copy *copy);
+int bounce_copy(struct stream *stream, const struct box *box);
 
 #endif

@@ -29,6 +29,23 @@ struct copy {
 	size_t to_pitch, from_pitch;
 };
 
+/* `layers` such copies, each a step after the one before. */
+struct box {
+	struct copy layer;
+	size_t layers;
+	size_t to_step, from_step;
+};
+
+static inline struct copy box_layer(const struct box *box, size_t index)
+{
+	struct copy layer = box->layer;
+	layer.to += index * box->to_step;
+	layer.from += index * box->from_step;
+	return layer;
+}
+
+enum { MOST_IN_ONE_CALL = 32 };
+
 enum memory_kind {
 	MEMORY_PAGEABLE,
 	MEMORY_PINNED,
@@ -69,6 +86,9 @@ struct driver {
 	int (*stream_synchronize)(void *stream);
 	int (*stream_wait)(void *stream, void *event);
 	int (*copy)(void *stream, const struct copy *copy);
+	/* These two are optional. The second takes copies of one row, and makes them in any order. */
+	int (*copy_box)(void *stream, const struct box *box);
+	int (*copy_many)(void *stream, const struct copy *copies, size_t count);
 
 	int (*event_create)(int ordinal, void **event);
 	void (*event_destroy)(void *event);

@@ -70,6 +70,13 @@ struct fence fence_set_pending(struct fence_set *set, const struct stream *excep
 	return (struct fence){ 0 };
 }
 
+bool fence_set_reached(struct fence_set *set)
+{
+	while (set->count && fence_reached(fences_of(set)[set->count - 1]))
+		set->count--;
+	return !set->count;
+}
+
 void fence_set_order(const struct fence_set *set, struct stream *stream)
 {
 	for (unsigned i = 0; i < set->count; i++)

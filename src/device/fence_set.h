@@ -27,6 +27,9 @@ void fence_set_merge(struct fence_set *set, const struct fence_set *other);
 /* A fence that has not passed and is not on the stream `except`, or else the empty fence. */
 struct fence fence_set_pending(struct fence_set *set, const struct stream *except);
 
+/* Any thread: fence_reached() for all of the set, which forgets those that have been. */
+bool fence_set_reached(struct fence_set *set);
+
 /* Orders the stream's later work after all of the set. */
 void fence_set_order(const struct fence_set *set, struct stream *stream);
 

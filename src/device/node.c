@@ -1,6 +1,7 @@
 #include "device/node.h"
 
 #include "device/link.h"
+#include "device/pinned.h"
 #include "device/traffic.h"
 #include <stdio.h>
 #include <unistd.h>
@@ -62,12 +63,14 @@ void nodes_open(const struct settings *settings)
 	for (int i = 1; gpu_direct && i < node_count; i++)
 		connect_to_peers(&nodes[i]);
 	links_start();
-	arena_init(&nodes[RILL_HOST].arena, (struct arena_plan){ .allocator = host_allocator(),
-								 .fallback = &pageable_memory,
-								 .ordinal = nodes[1].device.ordinal,
-								 .capacity = PTRDIFF_MAX,
-								 .first_slab = FIRST_HOST_SLAB,
-								 .spare_limit = SPARE_HOST_MEMORY });
+	pinned_start(settings->pinned_limit);
+	arena_init(&nodes[RILL_HOST].arena,
+		   (struct arena_plan){ .allocator = node_count > 1 ? &pinned_slabs : &pageable_memory,
+					.fallback = &pageable_memory,
+					.ordinal = nodes[1].device.ordinal,
+					.capacity = PTRDIFF_MAX,
+					.first_slab = FIRST_HOST_SLAB,
+					.spare_limit = SPARE_HOST_MEMORY });
 }
 
 void nodes_close(void)

@@ -77,6 +77,12 @@ void node_rely_on_fence(struct node *node, struct fence fence);
  * this is asked before any work counts as done. It loses the node if one of its sources has failed. */
 bool node_check_sources(struct node *node);
 
+/* The same, and also false if the node is lost although its calls still work. */
+static inline bool node_is_sound(struct node *node)
+{
+	return node_check_sources(node) && !load_acquire(&node->loss);
+}
+
 /* 0, or the error with which the device was lost. */
 static inline int node_status(const struct node *node)
 {

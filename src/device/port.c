@@ -1,6 +1,7 @@
 #include "device/port.h"
 
 #include "base/error.h"
+#include "device/courier.h"
 #include "device/node.h"
 #include <stdlib.h>
 
@@ -40,6 +41,7 @@ int port_create(struct node *node, struct parker *parker, bool express, struct p
 
 void port_destroy(struct port *port)
 {
+	couriers_dismiss(port->node);
 	for (struct stream *stream = port->streams, *next; stream; stream = next) {
 		next = stream->next;
 		stream_destroy(stream);
@@ -66,6 +68,17 @@ int port_transfer_stream(struct port *port, struct node *device, enum direction 
 		*slot ? 0 : add_stream(port, direction == DIRECTION_PEER ? port->node : device, false, slot);
 	*stream = *slot;
 	return status;
+}
+
+struct stream *port_convoy(struct port *port, enum direction direction)
+{
+	struct stream **slot = &port->convoys[direction];
+	struct couriers *couriers = *slot ? NULL : couriers_of(port->node);
+	if (couriers && !stream_create_convoy(port, couriers, slot)) {
+		(*slot)->next = port->streams;
+		port->streams = *slot;
+	}
+	return *slot;
 }
 
 void port_flush(struct port *port)

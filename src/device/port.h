@@ -22,6 +22,7 @@ struct port {
 	/* Owner only. */
 	struct stream *streams;                      /* all of them */
 	struct stream *(*transfer)[DIRECTION_COUNT]; /* by node; each made at first use */
+	struct stream *convoys[DIRECTION_PEER];      /* in and out; each made at first use */
 	struct waiter_list passed;
 	bool is_tidy;    /* none of the program's code has run on the thread since the last codelet */
 	bool in_codelet; /* and so under `reserving` */
@@ -51,6 +52,9 @@ void port_attach(struct port *port);
 /* The stream for copies into or out of `device`, or from it to the port's own device. */
 int port_transfer_stream(struct port *port, struct node *device, enum direction direction,
 			 struct stream **stream);
+
+/* The stream for copies between pageable memory and the port's own device. NULL if it has no couriers. */
+struct stream *port_convoy(struct port *port, enum direction direction);
 
 /* Records every open marker. The owner does so before anything that may take long, since other threads
  * may be waiting for one. NULL does nothing. */

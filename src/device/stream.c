@@ -1,6 +1,7 @@
 #include "device/stream.h"
 
 #include "base/error.h"
+#include "device/convoy.h"
 #include "device/node.h"
 #include "device/port.h"
 #include <stdlib.h>
@@ -9,22 +10,43 @@
 
 static _Atomic unsigned next_id;
 
-int stream_create(struct port *owner, struct node *node, bool express, struct stream **stream)
+static struct stream *new_stream(struct port *owner, struct node *node)
 {
 	struct stream *made = calloc(1, sizeof *made);
-	if (!made)
-		return rill_fail(-ENOMEM, "out of memory for a stream");
-	int status = node->driver->stream_create(node->device.ordinal, express, &made->handle);
-	if (status) {
-		free(made);
-		return error_add_context(status, "%s", node->name);
+	if (!made) {
+		rill_fail(-ENOMEM, "out of memory for a stream");
+		return NULL;
 	}
 	made->owner = owner;
 	made->node = node;
 	made->id = atomic_fetch_add(&next_id, 1);
 	atomic_init(&made->lost_from, NOT_LOST);
+	return made;
+}
+
+int stream_create(struct port *owner, struct node *node, bool express, struct stream **stream)
+{
+	struct stream *made = new_stream(owner, node);
+	if (!made)
+		return -ENOMEM;
+	int status = node->driver->stream_create(node->device.ordinal, express, &made->handle);
+	if (status) {
+		free(made);
+		return error_add_context(status, "%s", node->name);
+	}
 	*stream = made;
 	return 0;
+}
+
+int stream_create_convoy(struct port *owner, struct couriers *couriers, struct stream **stream)
+{
+	struct stream *made = new_stream(owner, owner->node);
+	int status = made ? convoy_create(made, couriers) : -ENOMEM;
+	if (status)
+		free(made);
+	else
+		*stream = made;
+	return status;
 }
 
 void stream_destroy(struct stream *stream)
@@ -34,7 +56,10 @@ void stream_destroy(struct stream *stream)
 		if (load_relaxed(&stream->events[i]))
 			driver->event_destroy(load_relaxed(&stream->events[i]));
 	stopwatches_destroy(stream);
-	driver->stream_destroy(stream->handle);
+	if (stream->convoy)
+		convoy_destroy(stream->convoy);
+	else
+		driver->stream_destroy(stream->handle);
 	free(stream);
 }
 
@@ -90,7 +115,7 @@ static bool still_works(const struct stream *stream)
 /* Also the way out when a call on an event fails: either the work ends well, or the device is lost. */
 static bool synchronize(struct stream *stream)
 {
-	if (!is_lost(stream) && !(still_works(stream) && node_check_sources(stream->node)))
+	if (!is_lost(stream) && !(still_works(stream) && node_is_sound(stream->node)))
 		store_release(&stream->lost_from, load_relaxed(&stream->completed) + 1);
 	return !is_lost(stream);
 }
@@ -110,7 +135,7 @@ static void make_room_for_marker(struct stream *stream)
 	uint64_t oldest = load_relaxed(&stream->completed) + 1;
 	if (!is_lost(stream) &&
 	    (stream->node->driver->event_synchronize(load_relaxed(event_slot(stream, oldest))) ||
-	     !node_check_sources(stream->node)))
+	     !node_is_sound(stream->node)))
 		synchronize(stream);
 	complete(stream, oldest);
 }
@@ -135,6 +160,7 @@ void stream_flush(struct stream *stream)
 	if (!stream->open)
 		return;
 	stream->open = false;
+	batch_issue(stream);
 	make_room_for_marker(stream);
 	uint64_t marker = load_relaxed(&stream->recorded) + 1;
 	if (!is_lost(stream) && record(stream, marker) && synchronize(stream))
@@ -163,8 +189,34 @@ static void *event_of(struct fence fence)
 							: load_acquire(event_slot(stream, fence.marker));
 }
 
+bool fence_reached(struct fence fence)
+{
+	if (fence_passed(fence))
+		return true;
+	struct stream *stream = fence.stream;
+	if (stream->convoy)
+		return atomic_load(&stream->convoy->arrived) >= fence.marker;
+	if (load_acquire(&stream->recorded) < fence.marker) {
+		port_ask_to_flush(stream->owner);
+		return false;
+	}
+	void *event = event_of(fence);
+	bool passed = !event;
+	if (event && stream->node->driver->event_query(event, &passed)) {
+		still_works(stream);
+		passed = true;
+	}
+	if (passed)
+		node_check_sources(stream->node);
+	return passed;
+}
+
 void fence_block(struct fence fence)
 {
+	if (fence_holds_up_host(fence)) {
+		convoy_await(fence.stream->convoy, fence.marker);
+		return;
+	}
 	void *event = event_of(fence);
 	if (!event)
 		return;
@@ -174,10 +226,31 @@ void fence_block(struct fence fence)
 	node_check_sources(fence.stream->node);
 }
 
+/* A stream keeps its own work in order, apart from the copies of one batch. */
+static void follow_own_work(struct stream *stream, uint64_t marker)
+{
+	if (stream->batch.count && marker > load_relaxed(&stream->recorded))
+		batch_issue(stream);
+}
+
 void stream_wait(struct stream *stream, struct fence fence)
 {
-	if (fence.stream == stream || fence_passed(fence))
+	if (fence_passed(fence))
 		return;
+	if (stream->convoy)
+		convoy_follow(stream->convoy, fence);
+	else if (fence.stream->convoy)
+		fence_block(fence);
+	else if (fence.stream == stream)
+		follow_own_work(stream, fence.marker);
+	else if (fence.stream != stream->owner->compute)
+		stream_wait_now(stream, fence);
+	else if (fence.marker > stream->batch.after)
+		stream->batch.after = fence.marker;
+}
+
+void stream_wait_now(struct stream *stream, struct fence fence)
+{
 	struct fence *covered = &stream->covered[fence.stream->id % COVERED_SLOTS];
 	if (covered->stream == fence.stream && covered->marker >= fence.marker)
 		return;
@@ -204,11 +277,17 @@ static void give_up(struct stream *stream)
 
 void stream_poll(struct stream *stream)
 {
+	/* Even a lost shipment's marker must not pass while a courier is at the program's memory. */
+	if (stream->convoy) {
+		if (stream_depth(stream))
+			complete(stream, atomic_load(&stream->convoy->arrived));
+		return;
+	}
 	while (stream_depth(stream) && !is_lost(stream)) {
 		uint64_t oldest = load_relaxed(&stream->completed) + 1;
 		bool passed = false;
 		if (stream->node->driver->event_query(load_relaxed(event_slot(stream, oldest)), &passed) ||
-		    (passed && !node_check_sources(stream->node)))
+		    (passed && !node_is_sound(stream->node)))
 			passed = synchronize(stream);
 		if (!passed)
 			break;

@@ -8,10 +8,12 @@
 #define RILL_DEVICE_STREAM_H
 
 #include "base/compiler.h"
-#include "device/driver.h"
+#include "device/batch.h"
 #include "device/stopwatch.h"
 
 enum { MARKER_RING = 64, COVERED_SLOTS = 16, STOPWATCHES = 2 };
+
+struct couriers;
 
 struct fence {
 	struct stream *stream; /* NULL: nothing to wait for */
@@ -33,6 +35,7 @@ struct stream {
 	struct port *owner;
 	struct node *node;
 	void *handle;
+	struct convoy *convoy; /* instead of a handle and events: see device/convoy.h */
 	unsigned id;
 
 	/* Written by the owner, read by all. `recorded` releases the marker's entry in `events`. */
@@ -47,6 +50,7 @@ struct stream {
 	struct waiter_list waiters[MARKER_RING];
 	struct fence covered[COVERED_SLOTS]; /* recent waits, by the other stream's id */
 	struct stopwatch watches[STOPWATCHES];
+	struct batch batch;
 };
 
 /* A lost fence passes too, so that nothing waits for ever. */
@@ -63,9 +67,19 @@ static inline bool fence_lost(struct fence fence)
 /* Any thread. Returns once the work before the fence has ended, well or not. */
 void fence_block(struct fence fence);
 
+/* Any thread. Whether fence_block() would return at once. It asks the device, and not the owner. */
+bool fence_reached(struct fence fence);
+
+/* Whether stream_wait() for it would hold up the calling thread. */
+static inline bool fence_holds_up_host(struct fence fence)
+{
+	return !fence_passed(fence) && fence.stream->convoy;
+}
+
 /* The rest is for the stream's owner, apart from stream_destroy(). */
 
 int stream_create(struct port *owner, struct node *node, bool express, struct stream **stream);
+int stream_create_convoy(struct port *owner, struct couriers *couriers, struct stream **stream);
 void stream_destroy(struct stream *stream);
 
 /* The point after all that has been enqueued. */
@@ -86,6 +100,9 @@ void stream_flush(struct stream *stream);
 
 /* Orders the stream's later work after the fence. */
 void stream_wait(struct stream *stream, struct fence fence);
+
+/* The same on a device's stream, without leaving the wait to its batch. */
+void stream_wait_now(struct stream *stream, struct fence fence);
 
 /* Waits on the host for all of the stream's work. */
 void stream_drain(struct stream *stream);

@@ -358,6 +358,9 @@ static struct berth *one_to_wait(struct bay *bay, const struct worker *worker)
 	for_each_berth (berth, bay) {
 		if (!may_launch(berth, worker) || !(may_stall || berth->worker == worker->id))
 			continue;
+		/* The worker itself would have to wait. */
+		if (fence_holds_up_host(berth->obstacle))
+			continue;
 		if (berth->fetched)
 			return berth;
 		if (!unfetched)

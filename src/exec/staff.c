@@ -1,5 +1,6 @@
 #include "exec/staff.h"
 
+#include "device/courier.h"
 #include "exec/bay.h"
 #include "exec/itinerary.h"
 #include "sched/policy.h"
@@ -25,9 +26,12 @@ static void choose_counts(struct settings *settings, int cores)
 	settings->ncuda = devices;
 	if (settings->ncpu == SETTING_AUTO)
 		settings->ncpu = clamp(cores - devices, 1, MAX_CPU_WORKERS);
+	int per_gpu = clamp(cores / 2 / (devices ? devices : 1), LEAST_PER_GPU, MOST_PER_GPU);
 	if (settings->workers_per_gpu == SETTING_AUTO)
-		settings->workers_per_gpu =
-			clamp(cores / 2 / (devices ? devices : 1), LEAST_PER_GPU, MOST_PER_GPU);
+		settings->workers_per_gpu = per_gpu;
+	if (settings->copy_threads == SETTING_AUTO)
+		settings->copy_threads = per_gpu;
+	couriers_plan(settings->copy_threads);
 }
 
 static struct binding *choose_binding(const struct worker *worker, const struct settings *settings)

@@ -38,7 +38,8 @@ static int remember(const struct allocation *allocation)
 static int allocate(const char *function, void **ptr, size_t size, int node)
 {
 	const struct arena_plan *plan = &nodes[node].arena.plan;
-	struct allocation made = { NULL, plan->allocator, plan->ordinal, node != RILL_HOST };
+	struct allocation made = { NULL, node == RILL_HOST ? host_allocator() : plan->allocator,
+				   plan->ordinal, node != RILL_HOST };
 	int status = made.allocator->allocate(made.ordinal, size ? size : 1, &made.ptr);
 	if (!status && (status = remember(&made)))
 		made.allocator->release(made.ordinal, made.ptr);

@@ -39,6 +39,8 @@ static void assert_defaults(void)
 	ck_assert_int_eq(settings.ncpu, SETTING_AUTO);
 	ck_assert_int_eq(settings.ncuda, SETTING_AUTO);
 	ck_assert_int_eq(settings.workers_per_gpu, SETTING_AUTO);
+	ck_assert_int_eq(settings.copy_threads, SETTING_AUTO);
+	ck_assert_uint_eq(settings.pinned_limit, 0);
 	ck_assert_int_eq(settings.cuda_split, 1);
 	ck_assert_int_eq(settings.max_pending, 16384);
 	ck_assert(settings.gpu_direct && settings.bind);
@@ -59,6 +61,8 @@ static void assert_chosen_values(const char *source)
 	ck_assert_uint_eq(settings.device_limit, 3UL << 29);
 	ck_assert_double_eq(settings.stall_after, 0.5);
 	assert_shown("RILL_NCPU", "0", source);
+	assert_shown("RILL_COPY_THREADS", "0", source);
+	assert_shown("RILL_PINNED_LIMIT", "64 MiB", source);
 	assert_shown("RILL_SCHED", "eager", source);
 	assert_shown("RILL_CUDA_DEVICES", "5,0,1,2", source);
 	assert_shown("RILL_DEVICE_LIMIT", "1.5 GiB", source);
@@ -102,6 +106,8 @@ TEST(values_as_people_type_them)
 	setenv("RILL_SCHED", " 'Eager'\r", 1);
 	setenv("RILL_DEVICE_LIMIT", "1.5 gib", 1);
 	setenv("RILL_ENABLE_GPU_DIRECT", "False", 1);
+	setenv("RILL_COPY_THREADS", "None", 1);
+	setenv("RILL_PINNED_LIMIT", " 64m\r", 1);
 	setenv("RILL_CUDA_SPLIT", "+4", 1);
 	setenv("RILL_BIND", "TRUE", 1);
 	setenv("RILL_MODEL_DIR", " '/Some/Where'\r", 1);
@@ -120,6 +126,8 @@ TEST(the_struct_wins_over_the_environment)
 	assert_ok(load(&(rill_config){ .ncpu = RILL_NONE,
 				       .ncuda = 5,
 				       .workers_per_gpu = 3,
+				       .copy_threads = RILL_NONE,
+				       .pinned_limit = 64 << 20,
 				       .cuda_split = 4,
 				       .enable_gpu_direct = RILL_OFF,
 				       .bind = RILL_ON,
@@ -129,6 +137,7 @@ TEST(the_struct_wins_over_the_environment)
 				       .sched = "EAGER",
 				       .model_dir = "/Some/Where",
 				       .relearn = RILL_ON,
+				       .stats = RILL_OFF,
 				       .cuda_devices = "5 0;1,2" }));
 	assert_chosen_values("config");
 }

@@ -178,3 +178,96 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
 
 	return FAKE_CALL(copy_2d(&request, stream));
 }
+
+static cudaError_t check_stack(const struct cudaPitchedPtr *end, const struct cudaPos *position,
+			       struct cudaExtent extent)
+{
+	if (position->x || position->y || position->z)
+		fake_die("cudaMemcpy3DAsync() with a position is not modelled");
+	if (end->ysize < extent.height)
+		return fake_violate(FAKE_CUDA_BAD_ARGUMENT, "a layer has %zu rows, and %zu are copied",
+				    end->ysize, extent.height);
+
+	/* The layers must lie in one allocation, not just each in some. */
+	struct fake_location whole;
+	size_t rows = (extent.depth - 1) * end->ysize + extent.height;
+
+	return end->pitch < extent.width ? cudaSuccess
+					 : fake_locate(&whole, end->ptr, extent.width, rows, end->pitch);
+}
+
+/* Each layer is an entry of the log. */
+static cudaError_t copy_3d(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream)
+{
+	const struct cudaPitchedPtr *to = &parameters->dstPtr, *from = &parameters->srcPtr;
+	struct cudaExtent extent = parameters->extent;
+
+	if (parameters->srcArray || parameters->dstArray)
+		fake_die("cudaMemcpy3DAsync() of an array is not modelled");
+	if (!extent.width || !extent.height || !extent.depth)
+		return cudaSuccess;
+
+	cudaError_t status = check_stack(to, &parameters->dstPos, extent);
+
+	if (status == cudaSuccess)
+		status = check_stack(from, &parameters->srcPos, extent);
+	for (size_t layer = 0; status == cudaSuccess && layer < extent.depth; layer++) {
+		struct request request = { .to = (char *)to->ptr + layer * to->ysize * to->pitch,
+					   .from = (char *)from->ptr + layer * from->ysize * from->pitch,
+					   .shape = { extent.width, extent.height, to->pitch, from->pitch },
+					   .kind = parameters->kind };
+
+		status = copy_2d(&request, stream);
+	}
+	return status;
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream)
+{
+	return FAKE_CALL(copy_3d(parameters, stream));
+}
+
+static bool spans_overlap(const void *a, size_t a_size, const void *b, size_t b_size)
+{
+	return (uintptr_t)a < (uintptr_t)b + b_size && (uintptr_t)b < (uintptr_t)a + a_size;
+}
+
+/* Nothing orders the copies of one batch. Each is an entry of the log. */
+static cudaError_t copy_batch(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+			      bool in_stream_order, cudaStream_t stream)
+{
+	if (!stream || !count || !in_stream_order)
+		return fake_violate(
+			FAKE_CUDA_BAD_ARGUMENT,
+			"a batch needs a stream, a copy, and one attribute that asks for the stream's order");
+	for (size_t i = 0; i < count; i++) {
+		for (size_t j = 0; j < count; j++) {
+			if (i != j && (spans_overlap(to[i], sizes[i], to[j], sizes[j]) ||
+				       spans_overlap(to[i], sizes[i], from[j], sizes[j])))
+				return fake_violate(FAKE_CUDA_RACE,
+						    "race: copy %zu of a batch writes what copy %zu uses", i,
+						    j);
+		}
+	}
+
+	cudaError_t status = cudaSuccess;
+
+	for (size_t i = 0; status == cudaSuccess && i < count; i++) {
+		struct request request = linear(to[i], from[i], sizes[i], cudaMemcpyDefault);
+
+		status = copy(&request, stream);
+	}
+	return status;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): CUDA's signature */
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+				 struct cudaMemcpyAttributes *attributes, size_t *attribute_starts,
+				 size_t attribute_count, cudaStream_t stream)
+/* NOLINTEND(readability-non-const-parameter) */
+{
+	bool in_stream_order = attribute_count == 1 && attribute_starts[0] == 0 &&
+			       attributes->srcAccessOrder == cudaMemcpySrcAccessOrderStream;
+
+	return FAKE_CALL(copy_batch(to, from, sizes, count, in_stream_order, stream));
+}

@@ -76,6 +76,42 @@ struct cudaPointerAttributes {
 	void *hostPointer;
 };
 
+typedef struct cudaArray *cudaArray_t;
+
+struct cudaPos {
+	size_t x, y, z;
+};
+
+struct cudaExtent {
+	size_t width, height, depth;
+};
+
+struct cudaPitchedPtr {
+	void *ptr;
+	size_t pitch, xsize, ysize;
+};
+
+struct cudaMemcpy3DParms {
+	cudaArray_t srcArray;
+	struct cudaPos srcPos;
+	struct cudaPitchedPtr srcPtr;
+	cudaArray_t dstArray;
+	struct cudaPos dstPos;
+	struct cudaPitchedPtr dstPtr;
+	struct cudaExtent extent;
+	enum cudaMemcpyKind kind;
+};
+
+enum cudaMemcpySrcAccessOrder {
+	cudaMemcpySrcAccessOrderInvalid = 0,
+	cudaMemcpySrcAccessOrderStream = 1,
+};
+
+struct cudaMemcpyAttributes {
+	enum cudaMemcpySrcAccessOrder srcAccessOrder;
+	unsigned flags;
+};
+
 struct cudaDeviceProp {
 	char name[256];
 	size_t totalGlobalMem;
@@ -125,6 +161,10 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 			    cudaStream_t stream);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
 			      size_t height, enum cudaMemcpyKind kind, cudaStream_t stream);
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream);
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+				 struct cudaMemcpyAttributes *attributes, size_t *attribute_starts,
+				 size_t attribute_count, cudaStream_t stream);
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
 				cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void *ptr, int value, size_t size, cudaStream_t stream);

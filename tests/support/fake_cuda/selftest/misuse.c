@@ -168,6 +168,35 @@ TEST_CHECK(a_pitch_fits_in_31_bits, FAKE_CUDA_BAD_ARGUMENT)
 			  new_stream(0));
 }
 
+static void copy_two_layers(size_t room, size_t rows_in_a_layer)
+{
+	struct cudaMemcpy3DParms parameters = { .srcPtr = { pages, 8, 8, 2 },
+						.dstPtr = { new_ints(0, room), 8, 8, rows_in_a_layer },
+						.extent = { 8, 2, 2 },
+						.kind = cudaMemcpyHostToDevice };
+
+	cudaMemcpy3DAsync(&parameters, new_stream(0));
+}
+
+TEST_CHECK(a_layer_has_the_rows_that_are_copied, FAKE_CUDA_BAD_ARGUMENT)
+{
+	copy_two_layers(8, 2 - wrong);
+}
+
+TEST_CHECK(the_last_layer_is_in_bounds, FAKE_CUDA_BAD_ADDRESS)
+{
+	copy_two_layers(8, 2 + wrong);
+}
+
+TEST_CHECK(nothing_orders_the_copies_of_a_batch, FAKE_CUDA_RACE)
+{
+	int *values = new_ints(0, 4), *pinned = new_pinned_ints(2);
+	struct cudaMemcpyAttributes attributes = { .srcAccessOrder = cudaMemcpySrcAccessOrderStream };
+
+	cudaMemcpyBatchAsync((void *[]){ values, values + 2 - wrong }, (const void *[]){ pinned, pinned },
+			     (size_t[]){ 8, 8 }, 2, &attributes, &(size_t){ 0 }, 1, new_stream(0));
+}
+
 TEST_CHECK(the_ends_of_a_copy_do_not_overlap, FAKE_CUDA_BAD_ARGUMENT)
 {
 	int *values = new_ints(0, 4);

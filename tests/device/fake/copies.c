@@ -1,0 +1,174 @@
+/* Who makes the copies, and in how many calls. */
+#include "inspect.h"
+
+#include <unistd.h>
+
+enum { LARGE = 300007, SMALL = (64 << 10) / sizeof(int), MAX_TURNS = 12 };
+
+static void await_calls(const char *function, uint64_t count)
+{
+	while (fake_cuda_calls(function) < count)
+		usleep(100);
+}
+
+/* No work runs during the pause, so a worker that waited for the first result would never launch again. */
+TEST(a_worker_goes_on_while_a_pageable_result_is_on_its_way_home)
+{
+	int *values = alloc_ints(LARGE, false);
+
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	rill_data *result = register_ints(values, LARGE);
+
+	fake_cuda_pause();
+	submit_update(ON_GPU(0), result, NULL, RAMP(1));
+	while (!stats_now().copies_out)
+		usleep(100);
+	submit_update(ON_GPU(0), register_ints(NULL, 1), NULL, FILL(1));
+	await_launches(2);
+	ck_assert_int_eq(values[LARGE - 1], 0);
+	fake_cuda_resume();
+	assert_ok(rill_unregister(result));
+	assert_ints(values, LARGE, 1, 1);
+	ck_assert_int_eq(stats_now().copies_out, 1);
+	ck_assert_int_eq(fake_cuda_get_stats().pageable_copies, 0);
+	stop_gpus();
+	free_ints(values, false);
+}
+
+/* A courier that has two slices under way waits for them, so the others must take the rest. */
+TEST(several_couriers_share_one_copy)
+{
+	enum { COURIERS = 3, INTS = 4 << 20 };
+	int *values = alloc_ints(INTS, false);
+
+	start_gpus(.ncuda = 1, .copy_threads = COURIERS);
+	rill_data *data = register_ints(values, INTS);
+
+	fake_cuda_pause();
+	assert_ok(rill_prefetch(data, 1, RILL_R));
+	await_calls("cudaMemcpyAsync", (uint64_t)2 * COURIERS);
+	fake_cuda_resume();
+	assert_ok(rill_unregister(data));
+	ck_assert_int_eq(stats_now().bytes_in, INTS * sizeof(int));
+	stop_gpus();
+	free_ints(values, false);
+}
+
+/* A worker's convoy has 63 markers in use at most, and none can pass during the pause. */
+TEST(a_worker_waits_while_too_many_copies_are_on_their_way)
+{
+	enum { BLOCKS = 70, INTS = 4 * SMALL, SENT = 62 };
+	int *values = alloc_ints((size_t)BLOCKS * INTS, false);
+	rill_data *data[BLOCKS];
+
+	for (int i = 0; i < BLOCKS * INTS; i++)
+		values[i] = i;
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	fake_cuda_pause();
+	for (size_t i = 0; i < BLOCKS; i++) {
+		data[i] = register_ints(values + i * INTS, INTS);
+		assert_ok(rill_prefetch(data[i], 1, RILL_R));
+	}
+	while (stats_now().copies_in < SENT)
+		usleep(100);
+	ck_assert_int_eq(stats_now().copies_in, SENT);
+	fake_cuda_resume();
+	for (size_t i = 0; i < BLOCKS; i++)
+		submit_update(ON_GPU(0), data[i], NULL, ADD(1));
+	stop_gpus();
+	assert_ints(values, (size_t)BLOCKS * INTS, 1, 1);
+	free_ints(values, false);
+}
+
+static const char *const courier_calls[] = { "cudaHostAlloc", "cudaStreamCreateWithPriority",
+					     "cudaMemcpyAsync", "cudaStreamSynchronize", "cudaEventQuery" };
+
+TEST_EACH(a_failed_call_of_a_courier_is_never_silent, LENGTH(courier_calls))
+{
+	int *values = alloc_ints(LARGE, false);
+
+	for (uint64_t nth = 1; nth <= MAX_TURNS; nth++) {
+		use_fake(.devices = 1, .seed = nth);
+		assert_ok(init_rill((rill_config){ .workers_per_gpu = 1, .copy_threads = 2 }));
+		rill_data *data = register_ints(memset(values, 0, LARGE * sizeof(int)), LARGE);
+
+		fake_cuda_fail_call(courier_calls[_i], nth);
+		submit_update(ON_GPU(0), data, NULL, ADD(3));
+		int status = rill_unregister(data);
+
+		/* Only the calls that wait lose the fake device. */
+		ck_assert(status == 0 || (status == -EIO && _i >= 3));
+		if (!status)
+			assert_ints(values, LARGE, 3, 0);
+		rill_wait_all();
+		rill_shutdown();
+		check_machine();
+		if (!fake_cuda_get_stats().injected_failures) {
+			ck_assert_int_gt(nth, 1);
+			break;
+		}
+	}
+	free_ints(values, false);
+}
+
+TEST_EACH(a_block_of_three_dimensions_is_one_call_each_way, 2)
+{
+	enum { NX = 10, NY = 7, NZ = 9, INTS = NX * NY * NZ };
+	bool pinned = _i == 1;
+
+	start_gpus(.ncuda = 1);
+	int *cube = alloc_ints(INTS, pinned);
+	rill_data *inner = register_layout((rill_layout){ .ptr = cube + 1 + NX + (size_t)NX * NY,
+							  .element_size = sizeof(int),
+							  .dims = 3,
+							  .shape = { NX - 2, NY - 2, NZ - 2 },
+							  .stride = { 1, NX, (size_t)NX * NY } });
+
+	submit_update(ON_GPU(0), inner, NULL, ADD(1));
+	assert_ok(rill_unregister(inner));
+	for (int i = 0; i < INTS; i++) {
+		int x = i % NX, y = i / NX % NY, z = i / NX / NY;
+
+		ck_assert_int_eq(cube[i], x % (NX - 1) && y % (NY - 1) && z % (NZ - 1));
+	}
+	ck_assert_int_eq(fake_cuda_calls("cudaMemcpy3DAsync"), pinned ? 2 : 0);
+	ck_assert_int_eq(fake_cuda_calls("cudaMemcpyAsync"), pinned ? 0 : 2);
+	ck_assert_int_eq(fake_cuda_calls("cudaMemcpy2DAsync"), 0);
+	free_ints(cube, pinned);
+	stop_gpus();
+}
+
+static int add_one_to_each(const rill_call *call)
+{
+	for (unsigned i = 0; i < call->count; i++) {
+		struct update update = { .out = { call->data[i].ptr, 1, { SMALL }, { 1 } },
+					 .count = SMALL,
+					 .step = ADD(1) };
+
+		launch_update(rill_cuda_stream(call), &update);
+	}
+	return 0;
+}
+
+/* The second case is that of a driver which is too old for the call. */
+TEST_EACH(small_copies_that_share_a_marker_share_a_call, 2)
+{
+	enum { BLOCKS = 3 };
+	static const rill_codelet codelet = { .name = "add one to each", .cuda = add_one_to_each };
+	rill_task task = { .codelet = &codelet };
+
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	int *values = alloc_ints((size_t)BLOCKS * SMALL, true);
+
+	for (size_t i = 0; i < BLOCKS; i++)
+		task.uses[i] = (rill_use){ register_ints(values + i * SMALL, SMALL), RILL_RW };
+	fake_cuda_fail_call("cudaMemcpyBatchAsync", (uint64_t)_i);
+	assert_ok(rill_submit(&task));
+	stop_rill();
+	assert_ints(values, (size_t)BLOCKS * SMALL, 1, 0);
+	ck_assert_int_eq(fake_cuda_calls("cudaMemcpyBatchAsync"), 2);
+	ck_assert_int_eq(fake_cuda_calls("cudaMemcpyAsync"), _i ? BLOCKS : 0);
+	ck_assert_int_le(fake_cuda_calls("cudaStreamWaitEvent"), 2);
+	free_ints(values, true);
+	check_machine();
+}
