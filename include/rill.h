@@ -9,7 +9,8 @@
  *   -ENODEV   no worker can run the task
  *   -ENODATA  a read of data that has no value
  *   -EDEADLK  the wait could never end, or the caller is a codelet or callback, which must not block
- *   -EIO      a device reported an error
+ *   -EIO      a device or a disk reported an error
+ *   -ENOSPC   a disk is full
  *   -EPERM    rill is not running in this process, or the data is held by another thread
  *   -EBUSY    the object is already in use
  *   -EAGAIN   the system refused a thread
@@ -69,6 +70,8 @@ typedef struct rill_config {
 	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
 	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
 	int stats;                              /* RILL_STATS: RILL_ON or RILL_OFF */
+	size_t host_limit; /* RILL_HOST_LIMIT, in bytes */
+	const char *spill_dir; /* RILL_SPILL_DIR: a folder, or "off" */
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
@@ -95,6 +98,7 @@ enum {
 	RILL_MAX_DIMS = 8,
 	RILL_HOST = 0, /* the memory node of host memory; devices are 1 and up */
 	RILL_NO_NODE = -1,
+	RILL_DISK = -2, /* stands behind the host: only for questions about nodes, routes and links */
 };
 
 /* A strided array. Dimension 0 varies fastest, and no two elements overlap. */
@@ -153,6 +157,21 @@ typedef enum rill_access {
 
 /* Hands the memory to rill. Until it is unregistered, touch it only in codelets or while acquired. */
 RILL_API int rill_register(rill_data **data, rill_layout layout);
+
+enum rill_file_flags {
+	RILL_FILE_READ_ONLY = 1, /* writes to the data are refused */
+	RILL_FILE_CREATE = 2,    /* makes the file, or lengthens it with zeros, if need be */
+};
+
+/* Registers data whose home is a file, where its first element starts at byte `offset`. The layout's `ptr` is
+ * NULL, and its strides are those in the file. The file has the value once the data is unregistered. If it
+ * cannot be opened, the error is the system's, such as -ENOENT. */
+RILL_API int rill_register_file(rill_data **data, rill_layout layout, const char *path, uint64_t offset,
+				unsigned flags);
+
+/* Gives a run that has RILL_HOST_LIMIT its RILL_SPILL_DIR after the start, and lets it use `most` bytes there,
+ * or with 0 all. -EBUSY if it has one. */
+RILL_API int rill_set_spill(const char *folder, size_t most);
 
 /* Names the data in messages. The text is copied. */
 RILL_API int rill_set_name(rill_data *data, const char *name);
@@ -225,7 +244,7 @@ RILL_API int rill_invalidate(rill_data *data);
 
 typedef struct rill_replica_info {
 	rill_view view; /* its `ptr` is NULL while the node has no memory for the data */
-	int valid;      /* it has the latest value, or a copy of that is on its way */
+	int valid;      /* it has the latest value, or that is on its way, or for the host on disk */
 } rill_replica_info;
 
 /* The data's copy on a node at this moment. It stays put only while acquired or in use by the caller,
@@ -416,6 +435,8 @@ typedef enum rill_route {
 	RILL_ROUTE_PEER,       /* one peer copy, with peer access */
 	RILL_ROUTE_PEER_COPY,  /* one peer copy, without peer access: the vendor's driver finds the way */
 	RILL_ROUTE_HOST_STAGE, /* out to pinned host memory, then in */
+	RILL_ROUTE_READ, /* from the disk; to a device it goes by way of the host */
+	RILL_ROUTE_WRITE, /* to the disk, likewise */
 } rill_route;
 
 typedef struct rill_setting_info {

@@ -40,6 +40,10 @@ static const struct setting table[] = {
 	{ "RILL_SCHED", NULL, POLICY, 0, 0, NULL, FIELDS(sched, sched), "Scheduling policy" },
 	{ "RILL_DEVICE_LIMIT", NULL, SIZE, 0, 0, NULL, FIELDS(device_limit, device_limit),
 	  "The most memory to use on each device" },
+	{ "RILL_HOST_LIMIT", NULL, SIZE, 0, 0, NULL, FIELDS(host_limit, host_limit),
+	  "The most host memory to allocate for data" },
+	{ "RILL_SPILL_DIR", NULL, FOLDER, 0, 0, "off", FIELDS(spill_dir, spill_dir),
+	  "Where data goes beyond the host limit" },
 	{ "RILL_ENABLE_GPU_DIRECT", "ENABLE_GPU_DIRECT", SWITCH, 0, 0, "on",
 	  FIELDS(gpu_direct, enable_gpu_direct), "Copy straight from GPU to GPU" },
 	{ "RILL_COPY_THREADS", NULL, COUNT, 0, MAX_COPY_THREADS, NULL, FIELDS(copy_threads, copy_threads),
@@ -145,12 +149,10 @@ static void store_default(struct slot slot)
 static bool store_text(struct slot slot, const char *text)
 {
 	struct word word;
-	if (slot.row->type == FOLDER)
-		return store_word(slot, text);
-	if (!parse_word(text, &word))
-		return false;
-	return strcmp(word.text, "auto") == 0 || strcmp(word.text, "default") == 0 ||
-	       store_word(slot, word.text);
+	bool is_word = parse_word(text, &word);
+	if (is_word && (strcmp(word.text, "auto") == 0 || strcmp(word.text, "default") == 0))
+		return true;
+	return slot.row->type == FOLDER ? store_word(slot, text) : is_word && store_word(slot, word.text);
 }
 
 /* ---- Refusing a value ---- */

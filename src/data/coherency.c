@@ -1,6 +1,7 @@
 #include "data/coherency.h"
 
 #include "data/eviction.h"
+#include "data/pager.h"
 #include "data/replica.h"
 #include "data/transfer.h"
 
@@ -16,6 +17,8 @@ static int choose_source(uint64_t valid, int target)
 static int allocate_and_fill(struct data *data, int node, int source)
 {
 	int status = replica_allocate(data, node);
+	if (!status && source == RILL_HOST && data->page)
+		status = replica_allocate(data, source);
 	return status ? status : transfer(data, node, source);
 }
 
@@ -67,6 +70,8 @@ static void begin_write(struct data *data, int node, rill_access access)
 	store_relaxed(&data->valid, node_bit(node));
 	store_relaxed(&data->awaited, 0);
 	copies_of(data)->lost_with = NULL;
+	if (unlikely(data->page))
+		data->page->saved = false;
 	if (access == RILL_W)
 		data_clear_failure(data);
 }
@@ -74,7 +79,7 @@ static void begin_write(struct data *data, int node, rill_access access)
 static int claim_on_host(struct data *data, rill_access access, struct fence *pending)
 {
 	struct copies *copies = copies_of(data);
-	int status = replica_allocate(data, RILL_HOST);
+	int status = data->page ? 0 : replica_allocate(data, RILL_HOST);
 	if (status)
 		return status;
 	*pending = obstacle(data, RILL_HOST, access, NULL);
@@ -82,6 +87,8 @@ static int claim_on_host(struct data *data, rill_access access, struct fence *pe
 		return 0;
 	if (access & RILL_R && !(data_sound_replicas(data) & HOST_BIT))
 		return data_missing_value(data);
+	if (data->page)
+		return 0;
 	if (access & RILL_W)
 		begin_write(data, RILL_HOST, access);
 	copies->replicas[RILL_HOST].filled = (struct fence){ 0 };
@@ -101,6 +108,28 @@ int data_claim_on_host(struct data *data, rill_access access, struct fence *pend
 	int status = claim_on_host(data, access, pending);
 	data_unlock(data);
 	return status;
+}
+
+int data_bring_in(struct data *data, rill_access access, size_t need)
+{
+	data_lock(data);
+	bool reads = access & RILL_R;
+	int status = reads && !(data_sound_replicas(data) & HOST_BIT) ? data_missing_value(data)
+								       : pager_provide_held(data, reads, need);
+	data_unlock(data);
+	return status;
+}
+
+void data_write_in(struct data *data, rill_access access)
+{
+	struct copies *copies = data_lock(data);
+	struct replica *replica = &copies->replicas[RILL_HOST];
+	/* A device may have evicted the old value since the claim. */
+	fence_set_block(&copies->users);
+	fence_set_block(&replica->block->fences);
+	begin_write(data, RILL_HOST, access);
+	replica->filled = (struct fence){ 0 };
+	data_unlock(data);
 }
 
 int data_claim_on_device(struct data *data, int node, rill_access access, struct fence *pending)
@@ -127,6 +156,10 @@ void data_pin(struct data *data)
 
 void data_unpin(struct data *data, int node)
 {
+	if (node == RILL_HOST) {
+		pager_release(data->page);
+		return;
+	}
 	data_lock(data);
 	replica_unpin(data, node);
 	data_unlock(data);

@@ -16,7 +16,12 @@ int data_fetch(struct data *data, int node, int *needed);
  * empty and has made `host_view` ready for the access. */
 int data_claim_on_host(struct data *data, rill_access access, struct fence *pending);
 
-/* The same for a replica on a device, which is pinned. */
+/* Data with a page is ready only after these as well, with the page held. The first gives it memory, and for
+ * a read the value; `need` is the size of all the task's pages. The second is for a write. */
+int data_bring_in(struct data *data, rill_access access, size_t need);
+void data_write_in(struct data *data, rill_access access);
+
+/* The claim of a replica on a device, which is pinned. */
 int data_claim_on_device(struct data *data, int node, rill_access access, struct fence *pending);
 void data_unpin(struct data *data, int node);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/eviction.h"
+#include "data/pager.h"
 #include "data/replica.h"
 #include "device/link.h"
 #include <stdio.h>
@@ -30,10 +31,23 @@ static int init_layout(struct data *data, const struct description *description)
 
 struct description data_describe(const struct data *data)
 {
-	struct description description = { layout_describe(&data->layout), data->layout.custom,
-					   data->layout.descriptor };
+	struct description description = { .layout = layout_describe(&data->layout), .custom = data->layout.custom,
+					   .descriptor = data->layout.descriptor };
 	description.layout.node = description.custom ? RILL_NO_NODE : RILL_HOST;
 	return description;
+}
+
+static struct copies *make_copies(struct data *data);
+
+/* The pager tries the lock of any page, so that must exist from the start. */
+static int init_page(struct data *data, struct file_place home)
+{
+	int status = make_copies(data) ? page_create(data, home) : -ENOMEM;
+	if (status)
+		data_destroy(data);
+	else if (home.file)
+		store_relaxed(&data->valid, node_bit(RILL_HOST));
+	return status;
 }
 
 int data_init(struct data *data, const struct description *description)
@@ -51,7 +65,9 @@ int data_init(struct data *data, const struct description *description)
 	data->failure = NULL;
 	data->name = NULL;
 	eviction_count_data(data->layout.bytes, 1);
-	return 0;
+	data->page = NULL;
+	bool is_paged = !on_host && data->layout.bytes && (host_limit || description->in_file.file);
+	return is_paged ? init_page(data, description->in_file) : 0;
 }
 
 static void destroy_copies(struct copies *copies)
@@ -72,6 +88,8 @@ void data_destroy(struct data *data)
 		destroy_copies(copies);
 	}
 	eviction_count_data(data->layout.bytes, -1);
+	if (data->page)
+		page_destroy(data);
 	failure_drop(data->failure);
 	free(data->name);
 	layout_destroy(&data->layout);
@@ -113,6 +131,9 @@ struct data_label data_label(const struct data *data)
 	else if (data->home)
 		snprintf(label.text, sizeof label.text, "the data of %s at %p",
 			 size_text(data->layout.bytes).text, data->home);
+	else if (data_lives_in_file(data))
+		snprintf(label.text, sizeof label.text, "the data of %s in a file",
+			 size_text(data->layout.bytes).text);
 	else
 		snprintf(label.text, sizeof label.text, "a temporary of %s",
 			 size_text(data->layout.bytes).text);

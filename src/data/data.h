@@ -6,6 +6,7 @@
 #define RILL_DATA_DATA_H
 
 #include "data/layout.h"
+#include "device/file.h"
 #include "device/node.h"
 #include "device/port.h"
 
@@ -44,7 +45,7 @@ struct data {
 	_Atomic bool attention;
 
 	int home_node;
-	void *home;             /* NULL for a temporary */
+	void *home;             /* NULL for a temporary, and in a file */
 	_Atomic uint64_t valid; /* a bit for each node */
 	/* The devices that have been given a reader, and have yet to fetch the value. A hint for policies. */
 	_Atomic uint64_t awaited;
@@ -52,6 +53,7 @@ struct data {
 	/* Why the data has no value. Only its writer sets or clears this. */
 	struct failure *failure;
 	_Atomic(struct copies *) copies;
+	struct page *page; /* fixed: see page.h. Data that has one always needs attention */
 	char *name;
 	struct layout layout;
 };
@@ -61,6 +63,7 @@ struct description {
 	rill_layout layout;
 	const rill_custom_layout *custom;
 	const void *descriptor;
+	struct file_place in_file; /* its home, if that has a file */
 };
 
 int data_init(struct data *data, const struct description *description);

@@ -1,6 +1,7 @@
 #include "data/replica.h"
 
 #include "data/eviction.h"
+#include "data/pager.h"
 #include "data/transfer.h"
 #include "device/traffic.h"
 
@@ -12,7 +13,7 @@ static int take_block(const struct data *data, int node, struct block **block)
 	return *block ? 0 : rill_fail(-ENOMEM, "out of host memory for %s", data_label(data).text);
 }
 
-int replica_allocate(struct data *data, int node)
+int replica_take_block(struct data *data, int node)
 {
 	struct replica *replica = replica_on(data, node);
 	if (replica->ptr || !data->layout.bytes)
@@ -33,19 +34,36 @@ int replica_allocate(struct data *data, int node)
 	return 0;
 }
 
-void replica_free(struct data *data, int node)
+int replica_allocate(struct data *data, int node)
+{
+	if (likely(node != RILL_HOST || !data->page))
+		return replica_take_block(data, node);
+	data->page->saved &= data_is_valid_on(data, RILL_HOST);
+	return pager_provide(data, data->page->saved);
+}
+
+void replica_drop_block(struct data *data, int node)
 {
 	struct replica *replica = replica_on(data, node);
 	if (!replica->block)
 		return;
 	if (node != RILL_HOST)
 		eviction_unlist(data, node);
-	store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(node));
 	fence_set_merge(&replica->block->fences, &copies_of(data)->users);
 	layout_unplace(&data->layout, node, replica->ptr);
 	arena_give(&nodes[node].arena, replica->block);
 	replica->block = NULL;
 	replica->ptr = NULL;
+}
+
+void replica_free(struct data *data, int node)
+{
+	if (replica_on(data, node)->block)
+		store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(node));
+	if (node == RILL_HOST && data->page)
+		pager_vacate(data);
+	else
+		replica_drop_block(data, node);
 }
 
 int replica_save(struct data *data, int node)

@@ -5,10 +5,14 @@
 #include "data/data.h"
 
 /* Gives the replica memory if it has none. For a device, the caller is one of its workers, and the result may
- * be NO_ROOM. */
+ * be NO_ROOM. The host's also gets back a value that is on disk. */
 int replica_allocate(struct data *data, int node);
 
 void replica_free(struct data *data, int node);
+
+/* For the pager. The memory alone, with no regard to the host's limit or to what is valid. */
+int replica_take_block(struct data *data, int node);
+void replica_drop_block(struct data *data, int node);
 
 /* For the device's workers. Starts to copy the value to the host, unless another node has it. */
 int replica_save(struct data *data, int node);

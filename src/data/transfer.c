@@ -1,6 +1,7 @@
 #include "data/transfer.h"
 
 #include "base/text.h"
+#include "data/pager.h"
 #include "data/passage.h"
 #include "device/convoy.h"
 #include "device/link.h"
@@ -161,16 +162,16 @@ static int copy(struct data *data, struct end *to, const struct end *from)
 /* The stage is a block of its own, since the data's host replica may be pageable. */
 static int copy_through_host(struct data *data, struct end *to, const struct end *from)
 {
-	struct arena *arena = &nodes[RILL_HOST].arena;
-	struct block *block = arena_take(arena, data->layout.bytes ? data->layout.bytes : 1);
-	if (!block)
-		return rill_fail(-ENOMEM, "out of pinned host memory for %s",
-				 size_text(data->layout.bytes).text);
+	size_t bytes = data->layout.bytes ? data->layout.bytes : 1;
+	struct block *block = NULL;
+	int status = pager_take_block(bytes, &block);
+	if (status)
+		return status;
 	struct end stage = { .node = &nodes[RILL_HOST],
 			     .stride = layout_stride(&data->layout, false),
 			     .block = block,
 			     .pageable = block->makeshift };
-	int status = layout_place(&data->layout, block, RILL_HOST, &stage.ptr);
+	status = layout_place(&data->layout, block, RILL_HOST, &stage.ptr);
 	if (!status) {
 		status = copy(data, &stage, from);
 		if (!status)
@@ -178,7 +179,7 @@ static int copy_through_host(struct data *data, struct end *to, const struct end
 		layout_unplace(&data->layout, RILL_HOST, stage.ptr);
 	}
 	fence_set_add(&block->fences, status ? stage.filled : to->filled);
-	arena_give(arena, block);
+	pager_give_block(block, bytes);
 	return status;
 }
 

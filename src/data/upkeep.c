@@ -2,6 +2,7 @@
 
 #include "data/coherency.h"
 #include "data/eviction.h"
+#include "data/pager.h"
 #include "data/replica.h"
 #include "data/transfer.h"
 
@@ -34,6 +35,16 @@ int data_check_home(struct data *data)
 	return status;
 }
 
+int data_write_to_file(struct data *data)
+{
+	if (!data->page)
+		return 0;
+	data_lock(data);
+	int status = data->page->home == PAGE_IN_FILE ? page_save(data) : 0;
+	data_unlock(data);
+	return status;
+}
+
 static void set_valid(struct data *data, uint64_t valid)
 {
 	struct copies *copies = copies_of(data);
@@ -43,8 +54,13 @@ static void set_valid(struct data *data, uint64_t valid)
 		copies->written_behind = false;
 		copies->replicas[data->home_node].filled = (struct fence){ 0 };
 	}
+	if (data->page) {
+		data->page->saved = valid && data->page->home == PAGE_IN_FILE;
+		if (data->page->saved)
+			pager_vacate(data);
+	}
 	store_relaxed(&data->valid, valid);
-	store_release(&data->attention, valid != node_bit(RILL_HOST) || data->failure);
+	store_release(&data->attention, valid != node_bit(RILL_HOST) || data->failure || data->page);
 	if (copies)
 		data_unlock(data);
 }
@@ -65,6 +81,8 @@ void data_cool(struct data *data, int *needed)
 {
 	if (!copies_of(data))
 		return;
+	if (data->page)
+		pager_cool(data->page);
 	data_lock(data);
 	uint64_t valid = data_sound_replicas(data);
 	for (int node = 1; node < node_count; node++)
@@ -81,6 +99,8 @@ void data_cool(struct data *data, int *needed)
 
 int data_reserve_on_host(struct data *data)
 {
+	if (data->page)
+		return 0;
 	if (!data_lock(data))
 		return -ENOMEM;
 	int status = replica_allocate(data, RILL_HOST);
@@ -88,20 +108,38 @@ int data_reserve_on_host(struct data *data)
 	return status;
 }
 
-int data_lend_home(struct data *data, char **home)
+/* Under a limit, parts meet in the spill file, so that the whole need never be in memory. */
+static int lend_host_replica(struct data *data, struct shared_home *home)
 {
-	*home = data->home;
-	if (data->home || !data->layout.bytes)
-		return 0;
-	int status = data_reserve_on_host(data);
+	struct page *page = data->page;
+	if (page && (page->home == PAGE_IN_FILE || spill_folder())) {
+		int status = page_settle(data);
+		home->in_file = page->place;
+		return status;
+	}
+	int status = page ? pager_provide(data, false) : replica_allocate(data, RILL_HOST);
 	if (status)
 		return status;
-	struct replica *replica = &data_lock(data)->replicas[RILL_HOST];
+	if (page)
+		page->home = PAGE_IN_MEMORY;
+	struct replica *replica = replica_on(data, RILL_HOST);
 	/* The parts know nothing of the block's earlier tenants. */
 	fence_set_block(&replica->block->fences);
-	*home = replica->ptr;
-	data_unlock(data);
+	home->ptr = replica->ptr;
 	return 0;
+}
+
+int data_lend_home(struct data *data, struct shared_home *home)
+{
+	*home = (struct shared_home){ .ptr = data->home,
+				      .stride = layout_stride(&data->layout, data->home || data_lives_in_file(data)) };
+	if (data->home || !data->layout.bytes)
+		return 0;
+	if (!data_lock(data))
+		return -ENOMEM;
+	int status = lend_host_replica(data, home);
+	data_unlock(data);
+	return status;
 }
 
 rill_replica_info data_describe_replica(struct data *data, int node)

@@ -13,6 +13,9 @@ struct fence data_home_pending(struct data *data);
 /* And then: whether a failed device has kept the value from its home. */
 int data_check_home(struct data *data);
 
+/* And last: a home in a file gets the value from the host. */
+int data_write_to_file(struct data *data);
+
 /* For a writer, with nothing pending. From now on the value is whatever the home holds. */
 void data_trust_home(struct data *data);
 
@@ -26,8 +29,15 @@ void data_cool(struct data *data, int *needed);
 /* Any time. Gives a temporary its host replica's memory. */
 int data_reserve_on_host(struct data *data);
 
-/* Any time. The memory that parts of the data share: its home, or a temporary's host replica. */
-int data_lend_home(struct data *data, char **home);
+/* Where the parts of some data meet: in memory, or in a file. */
+struct shared_home {
+	char *ptr;
+	struct file_place in_file;
+	const size_t *stride;
+};
+
+/* Any time. The data's home; for a temporary its host replica, or its place in the spill file. */
+int data_lend_home(struct data *data, struct shared_home *home);
 
 /* Any time. */
 rill_replica_info data_describe_replica(struct data *data, int node);

@@ -144,6 +144,8 @@ static struct block *add_slab(struct arena *arena, size_t size)
 	store_relaxed(&arena->usable, arena->plan.capacity);
 	arena->reserved += block->size;
 	arena->next_slab = arena->next_slab < LARGEST_GROWTH / 2 ? 2 * arena->next_slab : LARGEST_GROWTH;
+	if (arena->plan.largest_growth && arena->next_slab > arena->plan.largest_growth)
+		arena->next_slab = arena->plan.largest_growth;
 	return block;
 }
 

@@ -51,6 +51,25 @@ static void connect_to_peers(struct node *node)
 	}
 }
 
+/* The pager keeps to the limit. Small slabs keep the memory around its blocks in proportion. */
+static void open_host(size_t limit)
+{
+	struct node *host = &nodes[RILL_HOST];
+	struct arena_plan plan = { .allocator = node_count > 1 ? &pinned_slabs : &pageable_memory,
+				   .fallback = &pageable_memory,
+				   .ordinal = nodes[1].device.ordinal,
+				   .capacity = PTRDIFF_MAX,
+				   .first_slab = FIRST_HOST_SLAB,
+				   .spare_limit = SPARE_HOST_MEMORY };
+	if (limit && limit / 4 < plan.spare_limit)
+		plan.spare_limit = limit / 4;
+	if (limit)
+		plan.largest_growth = limit / 16 < FIRST_HOST_SLAB ? FIRST_HOST_SLAB : limit / 16;
+	if (limit && limit < host->device.capacity)
+		host->device.capacity = limit;
+	arena_init(&host->arena, plan);
+}
+
 void nodes_open(const struct settings *settings)
 {
 	gpu_direct = settings->gpu_direct;
@@ -64,13 +83,7 @@ void nodes_open(const struct settings *settings)
 		connect_to_peers(&nodes[i]);
 	links_start();
 	pinned_start(settings->pinned_limit);
-	arena_init(&nodes[RILL_HOST].arena,
-		   (struct arena_plan){ .allocator = node_count > 1 ? &pinned_slabs : &pageable_memory,
-					.fallback = &pageable_memory,
-					.ordinal = nodes[1].device.ordinal,
-					.capacity = PTRDIFF_MAX,
-					.first_slab = FIRST_HOST_SLAB,
-					.spare_limit = SPARE_HOST_MEMORY });
+	open_host(settings->host_limit);
 }
 
 void nodes_close(void)
@@ -88,6 +101,8 @@ rill_route node_route(int from, int to)
 {
 	if (from == to)
 		return RILL_ROUTE_NONE;
+	if (from == RILL_DISK || to == RILL_DISK)
+		return from == RILL_DISK ? RILL_ROUTE_READ : RILL_ROUTE_WRITE;
 	if (from == RILL_HOST)
 		return RILL_ROUTE_IN;
 	if (to == RILL_HOST)
@@ -116,6 +131,8 @@ int node_check_index(int node)
 {
 	if (node >= 0 && node < node_count)
 		return 0;
+	if (node == RILL_DISK)
+		return rill_fail(-EINVAL, "data reaches RILL_DISK only by spilling, or through rill_register_file()");
 	return rill_fail(-EINVAL, "there is no memory node %d: the nodes are 0 to %d", node, node_count - 1);
 }
 

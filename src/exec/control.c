@@ -3,6 +3,7 @@
 #include "data/upkeep.h"
 #include "exec/dispatch.h"
 #include "exec/nursery.h"
+#include "exec/residence.h"
 #include "task/event.h"
 #include "task/features.h"
 #include "task/hold.h"
@@ -11,6 +12,7 @@
 
 void control_pass_on(struct task *task, struct task_list *ready)
 {
+	residence_withdraw(task);
 	order_release(task, ready);
 	task_free(task);
 }
@@ -39,6 +41,10 @@ void control_call_back(struct task *task, struct task_list *ready)
 	rill_acquire_callback callback = hold->callback;
 	void *arg = hold->callback_arg;
 	rill_view view = { 0 };
+	size_t turn = 0;
+	int status = failure ? 0 : residence_acquire(task, &turn);
+	if (status)
+		failure = failure_capture(status);
 	if (failure) {
 		control_pass_on(task, ready);
 		dispatch(ready);
@@ -49,6 +55,7 @@ void control_call_back(struct task *task, struct task_list *ready)
 	}
 	port_flush(this_port);
 	callback(failure_report(failure), failure ? NULL : &view, arg);
+	residence_end_turn(status ? 0 : turn);
 	count_finished(failure);
 }
 
@@ -89,6 +96,7 @@ void control_conclude(struct task *task, struct task_list *ready)
 		nursery_note_end(task->uses[0].handle, ready);
 	/* An unregistration is the last of its handle's tasks, but the parent's may follow a part's. */
 	if (unregistered) {
+		residence_withdraw(task);
 		order_pin(task);
 		task->kind = TASK_ABANDONED;
 		task->uses[0].handle = NULL;

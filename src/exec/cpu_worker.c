@@ -4,16 +4,17 @@
 #include "exec/nursery.h"
 #include "exec/postponement.h"
 #include "exec/privates.h"
+#include "exec/residence.h"
 #include "exec/retire.h"
 #include "exec/staging.h"
 #include "task/handle.h"
 
-static bool needs_staging(const struct task *task)
+static bool needs_care(const struct task *task)
 {
-	bool attention = task->traits & TRAIT_AFTER;
+	bool attention = task->traits & (TRAIT_AFTER | TRAIT_PRIVATE);
 	for_each_use (use, task)
 		attention |= load_acquire(&use->handle->data.attention);
-	return attention && load_relaxed(&task->stage) != STAGE_STAGED;
+	return attention;
 }
 
 static inline void fill_views(struct worker *worker, const struct task *task)
@@ -22,39 +23,43 @@ static inline void fill_views(struct worker *worker, const struct task *task)
 		worker->views[i] = task->uses[i].handle->data.host_view;
 }
 
-static int prepare_privates(struct worker *worker, struct task *task)
-{
-	int status = privates_bind(worker, task);
-	if (status || (status = privates_stage_on_host(task)))
-		return status;
-	fill_views(worker, task);
-	return privates_initialise(worker, task);
-}
-
-static struct failure *call(struct worker *worker, struct task *task)
+static inline struct failure *call(struct worker *worker, struct task *task)
 {
 	int status = worker_reserve_views(worker, task);
-	if (unlikely(task->traits & TRAIT_PRIVATE) && !status)
-		status = prepare_privates(worker, task);
 	if (unlikely(status))
 		return task_failure(task, status);
 	fill_views(worker, task);
+	if (unlikely(task->traits & TRAIT_PRIVATE) && (status = privates_initialise(worker, task)))
+		return task_failure(task, status);
 	return worker_call(worker, task);
+}
+
+static struct failure *call_with_care(struct worker *worker, struct task *task)
+{
+	bool is_paged = load_relaxed(&pager_in_use);
+	int status = 0;
+	if (task->traits & TRAIT_PRIVATE && !(status = privates_bind(worker, task)))
+		status = privates_stage_on_host(task);
+	if (status || (is_paged && (status = residence_begin(task))))
+		return task_failure(task, status);
+	struct failure *failure = call(worker, task);
+	if (is_paged)
+		residence_end(task, failure);
+	return failure;
 }
 
 /* Returns the task to run next, if any. */
 static struct task *run(struct worker *worker, struct task *task)
 {
 	prefetch_to_write(&task->state);
-	struct failure *failure = NULL;
-	if (unlikely(needs_staging(task))) {
-		if (!stage_on_host(task))
-			return NULL;
-		failure = task->failure;
-	}
-	struct task_list ready = { 0 };
-	if (likely(!failure))
+	struct failure *failure;
+	if (likely(!needs_care(task)))
 		failure = call(worker, task);
+	else if (load_relaxed(&task->stage) == STAGE_STAGED || stage_on_host(task))
+		failure = task->failure ? task->failure : call_with_care(worker, task);
+	else
+		return NULL;
+	struct task_list ready = { 0 };
 	if (unlikely(requested_postponement)) {
 		postponement_adopt(task);
 		postponement_begin(task, failure, &ready);

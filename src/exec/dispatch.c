@@ -2,11 +2,13 @@
 
 #include "exec/copy.h"
 #include "exec/idle.h"
+#include "exec/residence.h"
 #include "exec/staging.h"
 #include "sched/policy.h"
 
 static void queue(struct task *task)
 {
+	residence_announce(task);
 	if (unlikely(task->worker != ANY_WORKER)) {
 		struct worker *worker = &workers[task->worker];
 		rill_shared_queue_push(&worker->mailbox, &task->job);

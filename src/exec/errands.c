@@ -1,6 +1,7 @@
 #include "exec/errands.h"
 
 #include "data/coherency.h"
+#include "data/pager.h"
 #include "data/upkeep.h"
 #include "exec/launch.h"
 #include "exec/retire.h"
@@ -101,6 +102,11 @@ static struct fence claim_on_device(struct task *task)
 
 /* ---- Waits, and unregistration ---- */
 
+static bool has_home(const struct data *data)
+{
+	return data->home || data_lives_in_file(data);
+}
+
 static int note_input_failure(struct task *task)
 {
 	task->failure = task->uses->access & RILL_R ? failure_share(data_of(task)->failure) : NULL;
@@ -111,7 +117,7 @@ static int note_input_failure(struct task *task)
 static int fetch_home(struct task *task)
 {
 	struct data *data = data_of(task);
-	int needed = RILL_HOST, status = data->home ? data_bring_home(data, &needed) : 0;
+	int needed = RILL_HOST, status = has_home(data) ? data_bring_home(data, &needed) : 0;
 	if (needed == RILL_HOST)
 		task->failure = data->failure ? failure_share(data->failure) : capture(task, status);
 	return needed;
@@ -121,11 +127,15 @@ static struct fence settle(struct task *task)
 {
 	struct data *data = data_of(task);
 	/* Nobody wants the value of a discarded temporary, and its blocks keep their fences. */
-	if (task->kind == TASK_UNREGISTER && !data->home && !task->extras && !task->uses->handle->features)
+	if (task->kind == TASK_UNREGISTER && !has_home(data) && !task->extras && !task->uses->handle->features)
 		return (struct fence){ 0 };
 	struct fence pending = data_pending(data);
 	if (!pending.stream && !task->failure && task->uses->access & RILL_R)
 		task->failure = capture(task, data_check_value(data));
+	if (!pending.stream && task->kind == TASK_UNREGISTER && data_lives_in_file(data)) {
+		int status = data_write_to_file(data);
+		task->failure = task->failure ? task->failure : capture(task, status);
+	}
 	return pending;
 }
 
@@ -137,6 +147,8 @@ static int prefetch(struct task *task)
 	struct data *data = data_of(task);
 	bool reads = errand->access & RILL_R;
 	int needed = RILL_HOST;
+	if (reads && data->page && errand->node == RILL_HOST)
+		pager_wish(data->page);
 	if (reads && (data->failure || !load_relaxed(&data->valid) || data_is_valid_on(data, errand->node)))
 		return RILL_HOST;
 	if (errand->node != RILL_HOST && !may_allocate_on(errand->node))

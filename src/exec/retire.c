@@ -1,6 +1,7 @@
 #include "exec/retire.h"
 
 #include "exec/dispatch.h"
+#include "exec/residence.h"
 #include "sched/job.h"
 #include "task/event.h"
 #include "task/order.h"
@@ -59,6 +60,7 @@ void release(struct task *task, struct failure *failure, struct fence fence, str
 {
 	if (unlikely(failure))
 		fail_outputs(task, failure);
+	residence_withdraw(task);
 	order_release(task, ready);
 	if (unlikely(task->extras) && task->extras->done)
 		event_release(task->extras->done, failure, fence, ready);

@@ -4,6 +4,7 @@
 #include "exec/dispatch.h"
 #include "exec/errands.h"
 #include "exec/postponement.h"
+#include "exec/residence.h"
 #include "exec/retire.h"
 #include "task/reduction.h"
 
@@ -12,6 +13,7 @@ bool stage_on_host(struct task *task)
 	const struct errand_steps *steps = errand_of(task);
 	if (load_relaxed(&task->stage) == STAGE_NEW) {
 		task->failure = NULL;
+		residence_announce(task);
 		int needed = steps->fetch(task);
 		if (needed != RILL_HOST) {
 			dispatch_chore(needed, task);

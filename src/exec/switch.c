@@ -41,6 +41,8 @@ static struct fence take_step(const struct switch_plan *plan, const struct switc
 		return pending;
 	if (step->actions & SWITCH_FLUSH) {
 		int status = data->failure ? 0 : data_check_home(data);
+		if (!status && !data->failure)
+			status = data_write_to_file(data);
 		if (status)
 			record_error(plan, step, status);
 		else

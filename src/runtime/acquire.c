@@ -2,10 +2,22 @@
 #include "data/coherency.h"
 #include "exec/control.h"
 #include "exec/dispatch.h"
+#include "exec/residence.h"
 #include "runtime/request.h"
 #include "runtime/runtime.h"
 #include "task/admission.h"
 #include "task/hold.h"
+
+static int pass_on(struct task *task, int status)
+{
+	struct task_list ready = { 0 };
+	struct failure *failure = status ? failure_capture(status) : NULL;
+	control_pass_on(task, &ready);
+	dispatch(&ready);
+	failure_raise(failure);
+	failure_drop(failure);
+	return status;
+}
 
 static int acquire(struct request request)
 {
@@ -16,6 +28,10 @@ static int acquire(struct request request)
 	int status = request_and_wait(&request, &task);
 	if (status || !task)
 		return status;
+	size_t turn;
+	if ((status = residence_acquire(task, &turn)))
+		return pass_on(task, in_function(status, request.function));
+	residence_end_turn(turn);
 	hold_begin(task->arg, this_submitter);
 	if (request.callback_arg)
 		*(rill_view *)request.callback_arg = control_held_view(task);
@@ -60,10 +76,7 @@ int rill_release(rill_data *data)
 	int node;
 	for_each_node (node, ((const struct hold *)task->arg)->pins)
 		data_unpin(&data->data, node);
-	struct task_list ready = { 0 };
-	control_pass_on(task, &ready);
-	dispatch(&ready);
-	return 0;
+	return pass_on(task, 0);
 }
 
 int rill_hand_off(rill_data *data)

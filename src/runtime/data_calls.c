@@ -1,4 +1,5 @@
 /* The entry points that register data, set its properties, give hints about it and unregister it. */
+#include "data/pager.h"
 #include "data/upkeep.h"
 #include "exec/dispatch.h"
 #include "runtime/request.h"
@@ -127,7 +128,7 @@ static struct request exclusive(const char *function, enum task_kind kind, rill_
 int rill_wont_use(rill_data *data)
 {
 	struct request request = exclusive(__func__, TASK_COOL, data);
-	return node_count > 1 ? request_later(&request) : in_function(enter_with(data), __func__);
+	return node_count > 1 || pager_in_use ? request_later(&request) : in_function(enter_with(data), __func__);
 }
 
 int rill_invalidate(rill_data *data)

@@ -1,4 +1,5 @@
 /* What the program may ask about the machine and the run. */
+#include "device/spill.h"
 #include "device/traffic.h"
 #include "runtime/runtime.h"
 
@@ -33,6 +34,11 @@ static int check_query(const char *function, const char *thing, int index, int c
 	return answer ? 0 : rill_fail(-EINVAL, "%s(): the pointer for the answer is NULL", function);
 }
 
+static int check_node_query(const char *function, int node, const void *answer)
+{
+	return check_query(function, "node", node == RILL_DISK ? RILL_HOST : node, node_count, answer);
+}
+
 int rill_get_worker(int worker, rill_worker_info *info)
 {
 	int status = check_query(__func__, "worker", worker, worker_count, info);
@@ -55,8 +61,10 @@ int rill_get_worker(int worker, rill_worker_info *info)
 
 int rill_get_node(int node, rill_node_info *info)
 {
-	int status = check_query(__func__, "node", node, node_count, info);
-	if (status)
+	int status = check_node_query(__func__, node, info);
+	if (!status && node == RILL_DISK)
+		*info = spill_describe();
+	if (status || node == RILL_DISK)
 		return status;
 	const struct node *known = &nodes[node];
 	*info = (rill_node_info){
@@ -77,9 +85,9 @@ int rill_get_node(int node, rill_node_info *info)
 
 int rill_get_route(int from_node, int to_node, rill_route *route)
 {
-	int status = check_query(__func__, "node", from_node, node_count, route);
+	int status = check_node_query(__func__, from_node, route);
 	if (!status)
-		status = check_query(__func__, "node", to_node, node_count, route);
+		status = check_node_query(__func__, to_node, route);
 	if (!status)
 		*route = node_route(from_node, to_node);
 	return status;

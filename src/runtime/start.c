@@ -1,6 +1,7 @@
 /* Starting and stopping. */
 #include "data/eviction.h"
 #include "exec/nursery.h"
+#include "data/pager.h"
 #include "exec/staff.h"
 #include "runtime/runtime.h"
 #include "runtime/statistics.h"
@@ -11,6 +12,7 @@
 #include "sched/store.h"
 #include "task/features.h"
 #include <stdio.h>
+#include <unistd.h>
 
 struct runtime runtime;
 
@@ -77,6 +79,12 @@ static void close_machine(void)
 	topology_close(runtime.topology);
 }
 
+static void choose_host_limit(struct settings *settings)
+{
+	if (*settings->spill_dir && !settings->host_limit)
+		settings->host_limit = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
+}
+
 static int start(const rill_config *config)
 {
 	runtime = (struct runtime){ 0 };
@@ -87,10 +95,13 @@ static int start(const rill_config *config)
 		status = topology_open(&runtime.topology);
 	if (status)
 		return status;
+	choose_host_limit(&runtime.settings);
 	nodes_open(&runtime.settings);
 	eviction_start();
 	store_load(&runtime.settings, topology_cpu_model(runtime.topology));
-	status = start_on_nodes();
+	status = pager_start(&runtime.settings);
+	if (!status && (status = start_on_nodes()))
+		pager_stop();
 	if (status)
 		close_machine();
 	return status;
@@ -98,6 +109,7 @@ static int start(const rill_config *config)
 
 static void stop(void)
 {
+	pager_stop();
 	staff_stop();
 	policy_stop();
 	staff_dismiss();

@@ -1,5 +1,6 @@
 #include "task/admission.h"
 
+#include "data/page.h"
 #include "task/claim.h"
 #include "task/event.h"
 #include "task/group.h"
@@ -64,6 +65,11 @@ static bool needs_value(const struct task *task, const struct use *use)
 	return use->access & (RILL_R | RILL_REDUCE) && task_touches_value(task) && !has_value(use->handle);
 }
 
+static bool changes_value(const struct task *task, const struct use *use)
+{
+	return use->access & (RILL_W | RILL_REDUCE) && (task_touches_value(task) || task->kind == TASK_INVALIDATE);
+}
+
 static bool has_initialiser(const rill_data *handle)
 {
 	return handle->features && handle->features->reducer;
@@ -90,6 +96,9 @@ static int check_use(struct task *task, struct use *use)
 		use->access = opted_out(task, use->access);
 	if (use->access & ACCESS_PRIVATE && use->access != RILL_REDUCE && use->access != RILL_SCRATCH)
 		return rill_fail(-EINVAL, "it uses %s through a private copy, and in another way too",
+				 data_label(&handle->data).text);
+	if (handle->data.page && handle->data.page->read_only && changes_value(task, use))
+		return rill_fail(-EINVAL, "it would change %s, which was registered with RILL_FILE_READ_ONLY",
 				 data_label(&handle->data).text);
 	bool lacks_value = needs_value(task, use);
 	if (use->access > RILL_RW || (lacks_value && has_initialiser(handle))) {
@@ -195,8 +204,7 @@ static void note_effects(const struct task *task)
 	for_each_use (use, task) {
 		if (use->access == RILL_REDUCE)
 			use->handle->features->run_priority = task->job.priority;
-		if (use->access & (RILL_W | RILL_REDUCE) &&
-		    (task_touches_value(task) || task->kind == TASK_INVALIDATE))
+		if (changes_value(task, use))
 			note_write(use->handle, task->kind != TASK_INVALIDATE);
 	}
 	if (task->kind == TASK_UNREGISTER && member_of(task->uses[0].handle))

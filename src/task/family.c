@@ -1,6 +1,5 @@
 #include "task/family.h"
 
-#include "data/upkeep.h"
 #include "task/submitter.h"
 #include <stdlib.h>
 
@@ -109,28 +108,30 @@ static int found_family(rill_data *root)
 	return 0;
 }
 
-static rill_layout layout_of_part(const struct family *family, const rill_box *box)
+static struct description describe_part(const struct family *family, const rill_box *box)
 {
 	const struct data *root = &family->root->data;
-	const size_t *stride = layout_stride(&root->layout, root->home);
-	rill_layout layout = { family->home, root->layout.element_size, family->dims, root->home_node, { 0 },
-			       { 0 } };
+	const struct shared_home *home = &family->home;
+	struct description part = { .layout = { .element_size = root->layout.element_size,
+						.dims = family->dims,
+						.node = root->home_node },
+				    .in_file = home->in_file };
 	size_t offset = 0;
 	for (unsigned dim = 0; dim < family->dims; dim++) {
-		layout.shape[dim] = box->shape[dim];
-		layout.stride[dim] = stride[dim];
-		offset += box->first[dim] * stride[dim];
+		part.layout.shape[dim] = box->shape[dim];
+		part.layout.stride[dim] = home->stride[dim];
+		offset += box->first[dim] * home->stride[dim];
 	}
-	if (box_volume(box, family->dims))
-		layout.ptr = family->home + offset * layout.element_size;
-	return layout;
+	offset = box_volume(box, family->dims) ? offset * root->layout.element_size : 0;
+	part.layout.ptr = home->ptr ? home->ptr + offset : NULL;
+	part.in_file.offset += offset;
+	return part;
 }
 
 static int make_part(struct member *member, size_t index)
 {
 	const rill_data *parent = member->partition->parent->handle;
-	struct description description = { .layout =
-						   layout_of_part(member->partition->family, &member->box) };
+	struct description description = describe_part(member->partition->family, &member->box);
 	int status = handle_create(this_submitter, &description, HANDLE_PRIVATE, &member->handle);
 	if (status)
 		return status;

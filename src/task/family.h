@@ -6,6 +6,7 @@
 #define RILL_TASK_FAMILY_H
 
 #include "data/region.h"
+#include "data/upkeep.h"
 #include "task/features.h"
 
 enum standing {
@@ -46,7 +47,7 @@ struct partition {
 
 struct family {
 	unsigned dims;
-	char *home;
+	struct shared_home home;
 	rill_data *root;
 	LIST_HEAD(, partition) busy;
 	struct region blank; /* will have no value once the tasks so far have run */

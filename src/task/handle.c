@@ -22,7 +22,7 @@ int handle_create(struct submitter *self, const struct description *description,
 	made->order = (struct sequence){ 0 };
 	LIST_INIT(&made->holds);
 	atomic_init(&made->last_write, 0);
-	made->has_value = made->data.home || !made->data.layout.bytes;
+	made->has_value = made->data.home || description->in_file.file || !made->data.layout.bytes;
 	made->intricate = made->followed = false;
 	atomic_init(&made->lifespan, NULL);
 	made->features = NULL;

@@ -5,7 +5,8 @@ void hold_begin(struct hold *hold, struct submitter *holder)
 	rill_data *handle = hold->task->uses[0].handle;
 	handle_lock(handle, this_submitter->id);
 	hold->holder = holder;
-	hold->pins = hold->node > RILL_HOST ? node_bit(hold->node) : 0;
+	bool is_pinned = hold->node > RILL_HOST || (hold->node == RILL_HOST && handle->data.page);
+	hold->pins = is_pinned ? node_bit(hold->node) : 0;
 	LIST_INSERT_HEAD(&handle->holds, hold, of_handle);
 	if (holder)
 		LIST_INSERT_HEAD(&holder->holds, hold, of_holder);

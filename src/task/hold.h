@@ -15,7 +15,7 @@ struct hold {
 
 	/* Under the handle's lock. */
 	struct submitter *holder; /* NULL: any thread may release it */
-	uint64_t pins;            /* the devices whose replicas it keeps */
+	uint64_t pins;            /* the nodes whose replicas it keeps */
 	LIST_ENTRY(hold) of_handle;
 
 	LIST_ENTRY(hold) of_holder; /* the holder's alone */

@@ -1,6 +1,7 @@
 #include "task/reduction.h"
 
 #include "base/text.h"
+#include "data/pager.h"
 #include "task/order.h"
 #include "task/progress.h"
 #include <string.h>
@@ -9,6 +10,9 @@
 static uint64_t with_room(uint64_t able, const rill_data *handle, size_t copies)
 {
 	int node;
+	bool takes_host_memory = copies > 1 || !data_is_home(&handle->data, RILL_HOST);
+	if (host_limit && takes_host_memory && copies * block_footprint(handle->data.layout.bytes) > host_limit)
+		able &= ~node_bit(RILL_HOST);
 	for_each_node (node, able & ~node_bit(RILL_HOST))
 		if (copies * block_footprint(handle->data.layout.bytes) > nodes[node].arena.plan.capacity)
 			able &= ~node_bit(node);
@@ -22,7 +26,7 @@ static int check_method(const rill_data *handle, const char *method, uint64_t ab
 				 data_label(&handle->data).text);
 	if (!with_room(able, handle, copies))
 		return rill_fail(-ENOMEM,
-				 "the `%s` codelet of %s needs %s, and no device that can run it has that",
+				 "the `%s` codelet of %s needs %s, and no node that can run it has that",
 				 method, data_label(&handle->data).text,
 				 size_text(copies * handle->data.layout.bytes).text);
 	return 0;

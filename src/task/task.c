@@ -1,6 +1,7 @@
 #include "task/task.h"
 
 #include "base/text.h"
+#include "data/pager.h"
 #include "task/handle.h"
 #include "task/submitter.h"
 #include <stdlib.h>
@@ -125,8 +126,30 @@ size_t task_footprint(const struct task *task, int node)
 	return bytes;
 }
 
+/* A file's data reaches a device by way of the host, one piece at a time. */
+static int check_host_fit(struct task *task)
+{
+	size_t needed = task_footprint(task, RILL_HOST), largest = 0;
+	if (needed <= host_limit || !task->job.nodes)
+		return 0;
+	for_each_use (use, task) {
+		const struct data *data = &use->handle->data;
+		if (use_access(use) && data_lives_in_file(data) && data->page->size > largest)
+			largest = data->page->size;
+	}
+	task->job.nodes &= ~node_bit(RILL_HOST);
+	if (task->job.nodes && largest <= host_limit)
+		return 0;
+	needed = task->job.nodes ? largest : needed;
+	return rill_fail(-ENOMEM, "its data takes %s (%zu bytes) of host memory, and RILL_HOST_LIMIT is %s (%zu bytes)",
+			 size_text(needed).text, needed, size_text(host_limit).text, host_limit);
+}
+
 int task_check_fit(struct task *task)
 {
+	int status = unlikely(host_limit) ? check_host_fit(task) : 0;
+	if (status)
+		return status;
 	uint64_t devices = task->job.nodes & ~node_bit(RILL_HOST);
 	if (!devices || task_footprint(task, -1) <= least_device_capacity)
 		return 0;

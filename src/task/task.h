@@ -43,6 +43,7 @@ enum task_trait {
 	TRAIT_NO_VALUE = 32,      /* an acquire that only takes a place in the order */
 	TRAIT_TIMED = 64,         /* a policy is trying its codelet out */
 	TRAIT_POSTPONED = 128,    /* it has a `postponement` */
+	TRAIT_ANNOUNCED = 1 << 13, /* the pager expects it: see exec/residence.h */
 	TRAIT_PRODUCES = 1 << 14, /* it gives a temporary its first value: see exec/nursery.h */
 	TRAIT_SET_ASIDE = 1 << 15, /* the nursery has it */
 };
@@ -233,7 +234,7 @@ size_t task_bytes(const struct task *task);
 /* How much of a device's arena the task needs. */
 size_t task_footprint(const struct task *task, int node);
 
-/* Strikes off the devices that the task's data can never fit, and fails if no node is left. */
+/* Strikes off the nodes that the task's data can never fit, and fails if no node is left. */
 int task_check_fit(struct task *task);
 
 #endif
