@@ -86,6 +86,7 @@ include tests/support/fake_cuda/local.am
 include tests/base/local.am
 include tests/device/local.am
 include tests/data/local.am
+include tests/disk/local.am
 include tests/task/local.am
 include tests/sched/local.am
 include tests/models/local.am

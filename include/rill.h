@@ -70,8 +70,8 @@ typedef struct rill_config {
 	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
 	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
 	int stats;                              /* RILL_STATS: RILL_ON or RILL_OFF */
-	size_t host_limit; /* RILL_HOST_LIMIT, in bytes */
-	const char *spill_dir; /* RILL_SPILL_DIR: a folder, or "off" */
+	size_t host_limit;                      /* RILL_HOST_LIMIT, in bytes */
+	const char *spill_dir;                  /* RILL_SPILL_DIR: a folder, or "off" */
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
@@ -169,8 +169,8 @@ enum rill_file_flags {
 RILL_API int rill_register_file(rill_data **data, rill_layout layout, const char *path, uint64_t offset,
 				unsigned flags);
 
-/* Gives a run that has RILL_HOST_LIMIT its RILL_SPILL_DIR after the start, and lets it use `most` bytes there,
- * or with 0 all. -EBUSY if it has one. */
+/* Gives a run that has RILL_HOST_LIMIT its RILL_SPILL_DIR after the start, and lets it use `most` bytes
+ * there, or with 0 all. -EBUSY if it has one. */
 RILL_API int rill_set_spill(const char *folder, size_t most);
 
 /* Names the data in messages. The text is copied. */
@@ -435,8 +435,8 @@ typedef enum rill_route {
 	RILL_ROUTE_PEER,       /* one peer copy, with peer access */
 	RILL_ROUTE_PEER_COPY,  /* one peer copy, without peer access: the vendor's driver finds the way */
 	RILL_ROUTE_HOST_STAGE, /* out to pinned host memory, then in */
-	RILL_ROUTE_READ, /* from the disk; to a device it goes by way of the host */
-	RILL_ROUTE_WRITE, /* to the disk, likewise */
+	RILL_ROUTE_READ,       /* from the disk; to a device it goes by way of the host */
+	RILL_ROUTE_WRITE,      /* to the disk, likewise */
 } rill_route;
 
 typedef struct rill_setting_info {

@@ -115,7 +115,7 @@ int data_bring_in(struct data *data, rill_access access, size_t need)
 	data_lock(data);
 	bool reads = access & RILL_R;
 	int status = reads && !(data_sound_replicas(data) & HOST_BIT) ? data_missing_value(data)
-								       : pager_provide_held(data, reads, need);
+								      : pager_provide_held(data, reads, need);
 	data_unlock(data);
 	return status;
 }

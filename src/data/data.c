@@ -31,7 +31,8 @@ static int init_layout(struct data *data, const struct description *description)
 
 struct description data_describe(const struct data *data)
 {
-	struct description description = { .layout = layout_describe(&data->layout), .custom = data->layout.custom,
+	struct description description = { .layout = layout_describe(&data->layout),
+					   .custom = data->layout.custom,
 					   .descriptor = data->layout.descriptor };
 	description.layout.node = description.custom ? RILL_NO_NODE : RILL_HOST;
 	return description;

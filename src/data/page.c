@@ -44,15 +44,17 @@ enum { CLOSE_PITCH = 4096, GATHER_SIZE = 64 << 10 };
 struct trip {
 	struct file_place place;
 	const char *origin;
+	bool outward;
 };
 
 static struct file_place place_at(const struct trip *trip, const char *start, size_t beyond)
 {
-	return (struct file_place){ trip->place.file,
-				    trip->place.offset + ((uintptr_t)start - (uintptr_t)trip->origin) + beyond };
+	return (struct file_place){
+		trip->place.file, trip->place.offset + ((uintptr_t)start - (uintptr_t)trip->origin) + beyond
+	};
 }
 
-static int write_piece(void *trip, const struct copy *piece)
+static int write_piece(const struct trip *trip, const struct copy *piece)
 {
 	int status = 0;
 	for (size_t row = 0; !status && row < piece->rows; row++)
@@ -76,7 +78,7 @@ static int gather_piece(const struct trip *trip, const struct copy *piece)
 	return status;
 }
 
-static int read_piece(void *trip, const struct copy *piece)
+static int read_piece(const struct trip *trip, const struct copy *piece)
 {
 	if (piece->rows > 1 && piece->from_pitch <= CLOSE_PITCH)
 		return gather_piece(trip, piece);
@@ -87,18 +89,31 @@ static int read_piece(void *trip, const struct copy *piece)
 	return status;
 }
 
+static int move_box(void *arg, const struct box *box)
+{
+	const struct trip *trip = arg;
+	int status = 0;
+	for (size_t i = 0; !status && i < box->layers; i++) {
+		struct copy layer = box_layer(box, i);
+		status = trip->outward ? write_piece(trip, &layer) : read_piece(trip, &layer);
+	}
+	return status;
+}
+
 static int move(struct data *data, bool outward)
 {
 	const struct layout *layout = &data->layout;
 	char *memory = replica_on(data, RILL_HOST)->block->ptr;
-	struct trip trip = { data->page->place, memory };
+	struct trip trip = { data->page->place, memory, outward };
 	struct copy whole = { .to = memory, .from = memory };
 	const size_t *packed = layout_stride(layout, false);
 	const size_t *on_disk = layout_stride(layout, data->page->registered);
-	int status = outward ? layout_copy(layout, on_disk, packed, whole, write_piece, &trip)
-			     : layout_copy(layout, packed, on_disk, whole, read_piece, &trip);
+	port_flush(this_port);
+	int status = layout_copy(layout, outward ? on_disk : packed, outward ? packed : on_disk, whole,
+				 move_box, &trip);
 	if (status)
-		return error_add_context(status, "%s %s", outward ? "saving" : "loading", data_label(data).text);
+		return error_add_context(status, "%s %s", outward ? "saving" : "loading",
+					 data_label(data).text);
 	traffic_count_copy(outward ? RILL_HOST : RILL_DISK, outward ? RILL_DISK : RILL_HOST, layout->bytes);
 	return 0;
 }

@@ -21,8 +21,8 @@ enum page_home {
 struct page {
 	/* Fixed. */
 	struct data *data;
-	size_t size;         /* of its block */
-	bool registered;     /* with a file, or as a part of what lives in one */
+	size_t size;     /* of its block */
+	bool registered; /* with a file, or as a part of what lives in one */
 	bool read_only;
 
 	/* Under the data's lock. */
@@ -34,7 +34,7 @@ struct page {
 	/* The pager's, under its lock. */
 	bool resident, wished;
 	unsigned holds, acquisitions; /* the second are the program's, and among the first */
-	unsigned expected, demanded; /* the ready tasks that use it; the control tasks among them */
+	unsigned expected, demanded;  /* the ready tasks that use it; the control tasks among them */
 	struct page_list *list;
 	TAILQ_ENTRY(page) in_list, among_wishes;
 };

@@ -14,6 +14,8 @@ enum { SHARE_READ_AHEAD = 4, SHARE_WRITTEN_BEHIND = 4 };
 /* The disk may have room again, so a search tries this many of the pages that could not be written. */
 enum { RETRIES = 4 };
 
+#define NAP (100 * MICROSECOND)
+
 /* Far beyond any memory, and safe to add to. */
 #define UNLIMITED (SIZE_MAX / 4)
 
@@ -26,7 +28,7 @@ struct page_list {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t turn_ended = PTHREAD_COND_INITIALIZER, eviction_ended = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t turn_ended = PTHREAD_COND_INITIALIZER, move_ended = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t reader_wanted = PTHREAD_COND_INITIALIZER, writer_wanted = PTHREAD_COND_INITIALIZER;
 
 static struct pager {
@@ -34,9 +36,9 @@ static struct pager {
 	size_t resident;           /* blocks, and the room that has been made for more */
 	size_t reserved, acquired; /* by the turns, and by the program */
 	unsigned turns;
-	unsigned evicting;  /* pages that are off the lists to be written out */
-	uint64_t evictions; /* those that have ended */
-	bool has_filled;    /* writing behind is a waste until the limit has been reached */
+	unsigned moving; /* blocks that count as resident, and are on their way in or out */
+	uint64_t moves;  /* those that have ended */
+	bool has_filled; /* writing behind is a waste until the limit has been reached */
 	struct page_list lists[LIST_COUNT];
 	struct failure *obstacle; /* why the latest of the stuck pages is */
 	TAILQ_HEAD(, page) wishes;
@@ -113,6 +115,13 @@ static bool try_lock(const struct page *page)
 
 /* ---- Eviction ---- */
 
+static void end_move(void)
+{
+	pager.moving--;
+	pager.moves++;
+	pthread_cond_broadcast(&move_ended);
+}
+
 void pager_vacate(struct data *data)
 {
 	struct page *page = data->page;
@@ -140,7 +149,7 @@ static bool evict(struct page *victim, bool keep)
 	if (spare && !keep)
 		store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(RILL_HOST));
 	unlist(victim);
-	pager.evicting++;
+	pager.moving++;
 	pthread_mutex_unlock(&lock);
 	int status = spare ? 0 : page_save(data);
 	if (!status && !keep) {
@@ -156,9 +165,7 @@ static bool evict(struct page *victim, bool keep)
 		list_last(victim, status ? STUCK : WRITTEN_BEHIND);
 	if (victim->expected > victim->demanded)
 		wish(victim);
-	pager.evicting--;
-	pager.evictions++;
-	pthread_cond_broadcast(&eviction_ended);
+	end_move();
 	data_unlock(data);
 	return !status;
 }
@@ -203,15 +210,15 @@ static struct page *next_victim(struct search *search)
 /* Returns false if there is nothing to wait for. */
 static bool await_victims(const struct search *search)
 {
-	if (search->purpose == FOR_A_GUESS || !(pager.evicting || (search->met_locked && search->is_patient)))
+	if (search->purpose == FOR_A_GUESS || !(pager.moving || (search->met_locked && search->is_patient)))
 		return false;
-	uint64_t seen = pager.evictions;
+	uint64_t seen = pager.moves;
 	pthread_mutex_unlock(&lock);
 	port_flush(this_port);
 	sched_yield();
 	pthread_mutex_lock(&lock);
-	while (pager.evicting && pager.evictions == seen)
-		pthread_cond_wait(&eviction_ended, &lock);
+	while (pager.moving && pager.moves == seen)
+		pthread_cond_wait(&move_ended, &lock);
 	return true;
 }
 
@@ -229,10 +236,12 @@ static int judge(const struct search *search)
 				 size_text(stuck).text);
 }
 
+/* A success begins a move. */
 static int make_room(struct search *search)
 {
 	if (search->size > pager.limit)
-		return rill_fail(-ENOMEM, "%s of host memory is needed in one piece, and RILL_HOST_LIMIT is %s",
+		return rill_fail(-ENOMEM,
+				 "%s of host memory is needed in one piece, and RILL_HOST_LIMIT is %s",
 				 size_text(search->size).text, size_text(pager.limit).text);
 	int status = 0;
 	pthread_mutex_lock(&lock);
@@ -247,6 +256,7 @@ static int make_room(struct search *search)
 		}
 	}
 	pager.resident += status ? 0 : search->size;
+	pager.moving += !status;
 	unlock();
 	return status;
 }
@@ -255,6 +265,7 @@ static void give_room_back(size_t size)
 {
 	pthread_mutex_lock(&lock);
 	pager.resident -= size;
+	end_move();
 	unlock();
 }
 
@@ -278,6 +289,7 @@ static int provide(struct data *data, bool load, struct search search)
 	page->resident = true;
 	unwish(page);
 	list_last(page, search.purpose == FOR_A_GUESS && page->expected ? READ_AHEAD : RECENT);
+	end_move();
 	unlock();
 	return 0;
 }
@@ -412,7 +424,8 @@ int pager_acquire(struct page *page)
 	unlock();
 	if (fits)
 		return 0;
-	return rill_fail(-ENOMEM, "%s takes %s, the program has acquired %s already, and RILL_HOST_LIMIT is %s",
+	return rill_fail(-ENOMEM,
+			 "%s takes %s, the program has acquired %s already, and RILL_HOST_LIMIT is %s",
 			 data_label(page->data).text, size_text(page->size).text, size_text(others).text,
 			 size_text(pager.limit).text);
 }
@@ -438,6 +451,13 @@ static bool await_work(bool (*has_work)(void), pthread_cond_t *wanted)
 	return !pager.stopping;
 }
 
+static void await_unlocking(void)
+{
+	pthread_mutex_unlock(&lock);
+	nanosleep(&(struct timespec){ .tv_nsec = NAP }, NULL);
+	pthread_mutex_lock(&lock);
+}
+
 static void *read_ahead(void *unused)
 {
 	pthread_setname_np(pthread_self(), "rill reader");
@@ -445,8 +465,11 @@ static void *read_ahead(void *unused)
 	while (await_work(reader_has_work, &reader_wanted)) {
 		struct page *page = TAILQ_FIRST(&pager.wishes);
 		unwish(page);
-		if (!try_lock(page))
+		if (!try_lock(page)) {
+			wish(page);
+			await_unlocking();
 			continue;
+		}
 		pthread_mutex_unlock(&lock);
 		if (page->saved && load_relaxed(&page->data->valid) == node_bit(RILL_HOST))
 			provide(page->data, true, (struct search){ .purpose = FOR_A_GUESS });
@@ -467,7 +490,7 @@ static void *write_behind(void *unused)
 		if (page)
 			evict(page, true);
 		else
-			pthread_cond_wait(&writer_wanted, &lock);
+			await_unlocking();
 	}
 	pthread_mutex_unlock(&lock);
 	return unused;
@@ -479,7 +502,8 @@ int pager_wake(void)
 	int error = 0;
 	pthread_mutex_lock(&lock);
 	while (!error && pager.thread_count < COUNT_OF(loops)) {
-		error = pthread_create(&pager.threads[pager.thread_count], NULL, loops[pager.thread_count], NULL);
+		error = pthread_create(&pager.threads[pager.thread_count], NULL, loops[pager.thread_count],
+				       NULL);
 		pager.thread_count += !error;
 	}
 	pthread_mutex_unlock(&lock);

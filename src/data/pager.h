@@ -8,16 +8,17 @@
  * 1. For a share of the limit, in pager_reserve(). The waiter holds no page and no lock, and asks for all of
  *    a task's pages at once, only when nothing else stands between the task and its call. It waits only while
  *    some codelet or callback has a share, and those never wait here again. So any number of workers take
- *    turns at a tight limit. What the program has acquired is not waited for, since the program may be waiting
- *    for the task: once no codelet has a share, the task goes ahead beyond the limit.
- * 2. For a victim, under one data's lock. A copy from a device waits only for evictions that have begun. A
- *    holder also waits for pages that other threads have locked; its own is held, and so is no one's victim.
- *    Those threads wait for the disk, for work that a device already has, or for evictions, but never for a
- *    codelet. So a device that evicts into a host full of held pages borrows a block beyond the limit instead,
- *    and the next thread to need room pays that back.
+ *    turns at a tight limit. What the program has acquired is not waited for, since the program may be
+ * waiting for the task: once no codelet has a share, the task goes ahead beyond the limit.
+ * 2. For a victim, under one data's lock. A copy from a device waits only for reads and writes that have
+ * begun. A holder also waits for pages that other threads have locked; its own is held, and so is no one's
+ * victim. Those threads wait for the disk, for work that a device already has, or for such moves, but never
+ * for a codelet. So a device that evicts into a host full of held pages borrows a block beyond the limit
+ * instead, and the next thread to need room pays that back.
  *
  * If pages cannot be written, a block for a new value is refused once they leave no room for it. A block to
- * read a value that exists is borrowed, and can be dropped again with no write. So every value stays readable.
+ * read a value that exists is borrowed, and can be dropped again with no write. So every value stays
+ * readable.
  *
  * The pager's lock comes after a data's lock, so the pager only tries the data's. */
 #ifndef RILL_DATA_PAGER_H
@@ -56,7 +57,8 @@ void pager_give_block(struct block *block, size_t bytes);
 
 /* ---- With no data's lock ---- */
 
-/* A task that uses the page is ready, and then done. A `demanding` one is the program asking for the value. */
+/* A task that uses the page is ready, and then done. A `demanding` one is the program asking for the value.
+ */
 void pager_expect(struct page *page, bool demanding, bool reads);
 void pager_expect_no_more(struct page *page, bool demanding);
 

@@ -132,7 +132,8 @@ static int lend_host_replica(struct data *data, struct shared_home *home)
 int data_lend_home(struct data *data, struct shared_home *home)
 {
 	*home = (struct shared_home){ .ptr = data->home,
-				      .stride = layout_stride(&data->layout, data->home || data_lives_in_file(data)) };
+				      .stride = layout_stride(&data->layout,
+							      data->home || data_lives_in_file(data)) };
 	if (data->home || !data->layout.bytes)
 		return 0;
 	if (!data_lock(data))

@@ -30,7 +30,7 @@ struct arena_plan {
 	size_t capacity;
 	size_t first_slab;
 	size_t largest_growth; /* slabs stop doubling here; 0: the default */
-	size_t spare_limit; /* empty slabs are released while more than this is unused */
+	size_t spare_limit;    /* empty slabs are released while more than this is unused */
 };
 
 struct arena {

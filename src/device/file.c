@@ -27,8 +27,8 @@ static void set_label(struct file *file, const char *kind, const char *path)
 static struct file *find_open(const struct file *like)
 {
 	struct file *file = LIST_FIRST(&open_files);
-	while (file &&
-	       (file->device != like->device || file->inode != like->inode || file->writable != like->writable))
+	while (file && (file->device != like->device || file->inode != like->inode ||
+			file->writable != like->writable))
 		file = LIST_NEXT(file, among_open);
 	return file;
 }
@@ -135,7 +135,8 @@ static int check_size_limit(struct file_place place, size_t size)
 	    place.offset + size <= limit.rlim_cur)
 		return 0;
 	char reason[96];
-	snprintf(reason, sizeof reason, "the process's limit on file size is %s", size_text(limit.rlim_cur).text);
+	snprintf(reason, sizeof reason, "the process's limit on file size is %s",
+		 size_text(limit.rlim_cur).text);
 	return refuse("write", place, size, EFBIG, reason);
 }
 
@@ -154,9 +155,9 @@ int file_provide(struct file_place place, size_t size, bool extend)
 		return refuse("find", place, size, errno, NULL);
 	bool is_short = (uint64_t)facts.st_size < place.offset + size;
 	if (size && is_short && !extend)
-		return rill_fail(-EINVAL,
-				 "%s has %jd bytes, and the data needs %" PRIu64 ": %zu from byte %" PRIu64,
-				 file->label, (intmax_t)facts.st_size, place.offset + size, size, place.offset);
+		return rill_fail(
+			-EINVAL, "%s has %jd bytes, and the data needs %" PRIu64 ": %zu from byte %" PRIu64,
+			file->label, (intmax_t)facts.st_size, place.offset + size, size, place.offset);
 	if (!size || !file->writable)
 		return 0;
 	int status = check_size_limit(place, size);

@@ -132,7 +132,8 @@ int node_check_index(int node)
 	if (node >= 0 && node < node_count)
 		return 0;
 	if (node == RILL_DISK)
-		return rill_fail(-EINVAL, "data reaches RILL_DISK only by spilling, or through rill_register_file()");
+		return rill_fail(-EINVAL,
+				 "data reaches RILL_DISK only by spilling, or through rill_register_file()");
 	return rill_fail(-EINVAL, "there is no memory node %d: the nodes are 0 to %d", node, node_count - 1);
 }
 

@@ -131,7 +131,9 @@ rill_node_info spill_describe(void)
 {
 	struct statvfs facts;
 	pthread_mutex_lock(&lock);
-	rill_node_info info = { .name = "disk", .model = file ? chosen_folder : "", .used = used, .peak = peak };
+	rill_node_info info = {
+		.name = "disk", .model = file ? chosen_folder : "", .used = used, .peak = peak
+	};
 	if (file && !fstatvfs(file->descriptor, &facts))
 		info.capacity = used + facts.f_bavail * facts.f_frsize;
 	if (info.capacity > allowance)

@@ -127,7 +127,8 @@ static struct fence settle(struct task *task)
 {
 	struct data *data = data_of(task);
 	/* Nobody wants the value of a discarded temporary, and its blocks keep their fences. */
-	if (task->kind == TASK_UNREGISTER && !has_home(data) && !task->extras && !task->uses->handle->features)
+	if (task->kind == TASK_UNREGISTER && !has_home(data) && !task->extras &&
+	    !task->uses->handle->features)
 		return (struct fence){ 0 };
 	struct fence pending = data_pending(data);
 	if (!pending.stream && !task->failure && task->uses->access & RILL_R)

@@ -1,7 +1,7 @@
 /* Having a task's pages in host memory when it needs them: see data/pager.h.
  *
- * Staging leaves a page's value valid on the host, which may mean on disk. The thread that is about to use the
- * memory then takes a turn, in which it holds the pages and reads what the reader has not. */
+ * Staging leaves a page's value valid on the host, which may mean on disk. The thread that is about to use
+ * the memory then takes a turn, in which it holds the pages and reads what the reader has not. */
 #ifndef RILL_EXEC_RESIDENCE_H
 #define RILL_EXEC_RESIDENCE_H
 

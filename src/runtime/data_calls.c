@@ -128,7 +128,8 @@ static struct request exclusive(const char *function, enum task_kind kind, rill_
 int rill_wont_use(rill_data *data)
 {
 	struct request request = exclusive(__func__, TASK_COOL, data);
-	return node_count > 1 || pager_in_use ? request_later(&request) : in_function(enter_with(data), __func__);
+	return node_count > 1 || pager_in_use ? request_later(&request)
+					      : in_function(enter_with(data), __func__);
 }
 
 int rill_invalidate(rill_data *data)

@@ -13,10 +13,12 @@ enum { KNOWN_FLAGS = RILL_FILE_READ_ONLY | RILL_FILE_CREATE };
 static int check_file_home(const rill_layout *layout, uint64_t offset, unsigned flags, size_t *span)
 {
 	if (flags & ~(unsigned)KNOWN_FLAGS || flags == KNOWN_FLAGS)
-		return rill_fail(-EINVAL, "`flags` is %#x, and must be 0, RILL_FILE_READ_ONLY or RILL_FILE_CREATE",
+		return rill_fail(-EINVAL,
+				 "`flags` is %#x, and must be 0, RILL_FILE_READ_ONLY or RILL_FILE_CREATE",
 				 flags);
 	if (layout->ptr || layout->node != RILL_HOST)
-		return rill_fail(-EINVAL, "the file is the data's home, so the layout takes no `ptr` or `node`");
+		return rill_fail(-EINVAL,
+				 "the file is the data's home, so the layout takes no `ptr` or `node`");
 	if (offset > LARGEST_OFFSET)
 		return rill_fail(-EINVAL, "`offset` is %" PRIu64 "; the most is 2^62", offset);
 	struct layout checked;
@@ -40,7 +42,8 @@ static int guard_against_writes(rill_data **data)
 	return -ENOMEM;
 }
 
-int rill_register_file(rill_data **data, rill_layout layout, const char *path, uint64_t offset, unsigned flags)
+int rill_register_file(rill_data **data, rill_layout layout, const char *path, uint64_t offset,
+		       unsigned flags)
 {
 	int status = submitter_enter();
 	if (status || !data)
@@ -68,6 +71,7 @@ int rill_set_spill(const char *folder, size_t most)
 	if (status || !folder)
 		return status ? status : null_argument(__func__, "folder");
 	if (strlen(folder) >= FOLDER_SIZE)
-		return rill_fail(-EINVAL, "%s(): the folder's path must have under %d bytes", __func__, FOLDER_SIZE);
+		return rill_fail(-EINVAL, "%s(): the folder's path must have under %d bytes", __func__,
+				 FOLDER_SIZE);
 	return in_function(spill_open(folder, most), __func__);
 }

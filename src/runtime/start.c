@@ -1,7 +1,7 @@
 /* Starting and stopping. */
 #include "data/eviction.h"
-#include "exec/nursery.h"
 #include "data/pager.h"
+#include "exec/nursery.h"
 #include "exec/staff.h"
 #include "runtime/runtime.h"
 #include "runtime/statistics.h"

@@ -67,7 +67,8 @@ static bool needs_value(const struct task *task, const struct use *use)
 
 static bool changes_value(const struct task *task, const struct use *use)
 {
-	return use->access & (RILL_W | RILL_REDUCE) && (task_touches_value(task) || task->kind == TASK_INVALIDATE);
+	return use->access & (RILL_W | RILL_REDUCE) &&
+	       (task_touches_value(task) || task->kind == TASK_INVALIDATE);
 }
 
 static bool has_initialiser(const rill_data *handle)

@@ -11,7 +11,8 @@ static uint64_t with_room(uint64_t able, const rill_data *handle, size_t copies)
 {
 	int node;
 	bool takes_host_memory = copies > 1 || !data_is_home(&handle->data, RILL_HOST);
-	if (host_limit && takes_host_memory && copies * block_footprint(handle->data.layout.bytes) > host_limit)
+	if (host_limit && takes_host_memory &&
+	    copies * block_footprint(handle->data.layout.bytes) > host_limit)
 		able &= ~node_bit(RILL_HOST);
 	for_each_node (node, able & ~node_bit(RILL_HOST))
 		if (copies * block_footprint(handle->data.layout.bytes) > nodes[node].arena.plan.capacity)

@@ -141,8 +141,10 @@ static int check_host_fit(struct task *task)
 	if (task->job.nodes && largest <= host_limit)
 		return 0;
 	needed = task->job.nodes ? largest : needed;
-	return rill_fail(-ENOMEM, "its data takes %s (%zu bytes) of host memory, and RILL_HOST_LIMIT is %s (%zu bytes)",
-			 size_text(needed).text, needed, size_text(host_limit).text, host_limit);
+	return rill_fail(
+		-ENOMEM,
+		"its data takes %s (%zu bytes) of host memory, and RILL_HOST_LIMIT is %s (%zu bytes)",
+		size_text(needed).text, needed, size_text(host_limit).text, host_limit);
 }
 
 int task_check_fit(struct task *task)

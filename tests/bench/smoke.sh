@@ -69,6 +69,10 @@ for where in cpu cuda both; do
 	if available; then figures ms mix.$where{,.first}; fi
 done
 
+run $bench spill 4 1 64
+figures GB/s spill.{write,read}
+figures MiB spill.{allocated,resident}
+
 run $bench memory 3000 500
 figures MiB memory.{start,tasks}
 figures bytes memory.handle

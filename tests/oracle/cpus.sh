@@ -6,8 +6,8 @@
 check=tools/check/rill-check
 export RILL_NCUDA=0
 
-passes 5 RILL_NCPU=1 $check --programs 3 --size 32KiB
-passes 5 RILL_NCPU=4 $check --programs 5 --size 8KiB --seed 100
+passes 6 RILL_NCPU=1 $check --programs 3 --size 32KiB
+passes 6 RILL_NCPU=4 $check --programs 5 --size 8KiB --seed 100
 
 # Enough steps that the oracle insists on seeing every feature.
 passes 1 RILL_NCPU=4 $check --programs 30 --size 8KiB --seed 200 eft

@@ -24,6 +24,7 @@ static const struct command_line {
 	{ false, { "grain" } },
 	{ false, { "scale" } },
 	{ false, { "memory" } },
+	{ false, { "spill" } },
 #ifdef HAVE_BLAS
 	{ false, { "cholesky", "--on=cpu" } },
 #endif

@@ -24,6 +24,7 @@ enum {
 	OPENMP_GRAIN,
 	SCALE,
 	MEMORY,
+	SPILL,
 	CHOLESKY,
 	GEMM,
 	MIX,
@@ -56,6 +57,9 @@ static const struct command {
 	[MEMORY] = { "memory", bench_memory, NULL, "[TASKS [HANDLES]]", "1000000 100000",
 		     "Growth of resident memory: at the start, for each handle, and at its peak over\n"
 		     "      a chain of tasks submitted faster than they run." },
+	[SPILL] = { "spill", bench_spill, NULL, "[MIB [LIMIT_MIB [BLOCK_KIB]]]", "4096 256 4096",
+		    "Temporaries are all written, then all read, under a host limit. They spill to\n"
+		    "      RILL_SPILL_DIR, or else TMPDIR, or else /var/tmp." },
 	[CHOLESKY] = { "cholesky", bench_cholesky, NULL, "[N [TILE]]",
 		       "32768 2048 on cuda; with --on=cpu, 4096 256",
 		       "A tiled factorisation in double precision, from host memory to host memory." },

@@ -19,6 +19,9 @@ void measure_coverage(struct coverage *coverage, const rill_config *config)
 {
 	rill_stats stats = { 0 };
 	(void)rill_get_stats(&stats);
+	rill_node_info host = { 0 }, disk = { 0 };
+	(void)rill_get_node(RILL_HOST, &host);
+	(void)rill_get_node(RILL_DISK, &disk);
 	bool devices = rill_node_count() > 1;
 	bool staged = has_route(RILL_ROUTE_HOST_STAGE) || config->enable_gpu_direct == RILL_OFF;
 	*coverage = (struct coverage){ {
@@ -28,7 +31,9 @@ void measure_coverage(struct coverage *coverage, const rill_config *config)
 		{ "staged copies", stats.copies_staged, staged },
 		{ "stream waits", stats.stream_waits, devices },
 		{ "early releases", stats.early_releases, devices },
-		{ "evictions", stats.evictions, config->device_limit != 0 },
+		{ "evictions", stats.evictions - host.evictions, config->device_limit != 0 },
+		/* Evictions to the data's own files alone do not count. */
+		{ "spills", disk.peak ? host.evictions : 0, config->host_limit != 0 },
 	} };
 }
 

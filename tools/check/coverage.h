@@ -5,7 +5,7 @@
 #include <rill.h>
 #include <stdbool.h>
 
-enum { COUNTER_COUNT = 6 };
+enum { COUNTER_COUNT = 7 };
 
 struct coverage {
 	struct counter {

@@ -27,7 +27,7 @@ static inline unsigned set_size(data_set set)
 	for (data_set rest_ = (set), more_ = 1; rest_; rest_ &= rest_ - 1, more_ = 1)                        \
 		for (unsigned(datum) = first_datum(rest_); more_; more_ = 0)
 
-enum home_kind { HOME_NONE, HOME_PAGEABLE, HOME_PINNED, HOME_DEVICE };
+enum home_kind { HOME_NONE, HOME_PAGEABLE, HOME_PINNED, HOME_DEVICE, HOME_FILE };
 
 /* A grid is a matrix behind a custom layout of the oracle's own. */
 enum layout_kind { LAYOUT_STRIDED, LAYOUT_GRID, LAYOUT_CSR };
@@ -37,6 +37,7 @@ enum reduction_kind { REDUCTION_NONE, REDUCTION_INIT_ONLY, REDUCTION_FULL };
 struct datum {
 	struct array array; /* with the strides of its home, and no pointer */
 	enum layout_kind layout;
+	bool forgets;                /* a grid whose layout has `forget`, and so cannot spill */
 	size_t nonzeros, value_size; /* of a CSR matrix, whose array is of indices */
 	enum reduction_kind reduction;
 	uint64_t neutral; /* each word of the reduction's neutral value */

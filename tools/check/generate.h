@@ -16,6 +16,8 @@ struct recipe {
 	size_t steps;      /* roughly */
 	size_t task_bytes; /* the most data that one task may use */
 	bool crowded;      /* so much data that it overflows a few times `task_bytes` */
+	bool exact;        /* a device has `task_bytes` and no more, so nothing may be acquired there */
+	bool spills;       /* the host has a limit too */
 	group_set groups;
 };
 

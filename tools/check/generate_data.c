@@ -128,7 +128,8 @@ void generate_acquire_async(struct generator *generator, const struct scope *sco
 	bool outlasts_callback = scope->liberty >= MAY_BLOCK && random_chance(&generator->random, 30);
 	struct step draft = { OP_ACQUIRE_ASYNC, .agent = outlasts_callback ? BY_SUBMITTER : BY_CALLBACK };
 	struct scope allowed = *scope;
-	if (may_use(generator, GROUP_NODES) && random_chance(&generator->random, 30)) {
+	if (may_use(generator, GROUP_NODES) && !generator->recipe->exact &&
+	    random_chance(&generator->random, 30)) {
 		draft.node = (int)random_below(&generator->random, generator->recipe->node_count);
 		draft.task.noise = sizeof(uint64_t);
 	}
@@ -146,7 +147,7 @@ void generate_acquire_on_device(struct generator *generator, const struct scope 
 {
 	unsigned devices = generator->recipe->node_count - 1;
 	int node = 1 + (int)random_below(&generator->random, devices);
-	if (devices)
+	if (devices && !generator->recipe->exact)
 		emit_acquire(
 			generator, scope,
 			(struct step){ OP_ACQUIRE_ON_DEVICE, .node = node, .task.noise = sizeof(uint64_t) });

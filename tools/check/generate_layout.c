@@ -6,6 +6,9 @@ static size_t choose_size(struct generator *generator)
 {
 	struct random *random = &generator->random;
 	size_t largest = generator->recipe->task_bytes / 2;
+	/* A copy of a custom layout has padding. */
+	if (generator->recipe->exact)
+		largest -= largest / 16 + 1024;
 	if (random_chance(random, generator->recipe->crowded ? 75 : 12))
 		return random_between(random, largest / 2, largest);
 	return random_between(random, 1, largest / (random_chance(random, 50) ? 16 : 256));
@@ -102,6 +105,9 @@ static void choose_layout(struct generator *generator, struct datum *datum, unsi
 		choose_csr(generator, datum);
 	else
 		choose_array(generator, &datum->array, datum->layout);
+	/* Those that cannot spill must leave room for the rest. */
+	const struct recipe *recipe = generator->recipe;
+	datum->forgets = !recipe->spills || array_bytes(&datum->array) < recipe->task_bytes / 256;
 }
 
 static void choose_reduction(struct generator *generator, struct datum *datum)
@@ -120,6 +126,11 @@ static void choose_home(struct generator *generator, struct datum *datum)
 	struct random *random = &generator->random;
 	unsigned devices = generator->recipe->node_count - 1;
 	datum->home = RANDOM_PICK(random, homes);
+	/* The program's own memory never spills. */
+	if (generator->recipe->spills && random_chance(random, 40))
+		datum->home = HOME_NONE;
+	if (may_use(generator, GROUP_FILES) && datum->layout == LAYOUT_STRIDED && random_chance(random, 20))
+		datum->home = HOME_FILE;
 	if (datum->home == HOME_DEVICE && !devices)
 		datum->home = HOME_NONE;
 	if (datum->home == HOME_DEVICE)

@@ -1,5 +1,6 @@
 /* Steps that submit a task, or wait for one. */
 #include "generate.h"
+#include "layouts.h"
 
 /* Picks a worker first, and then a placement that admits it. */
 rill_place choose_place(struct generator *generator, rill_kind *kind)
@@ -131,8 +132,10 @@ void add_use(const struct generator *generator, struct step *draft, struct use u
 		used |= datum_bit(other->datum);
 	}
 	size_t bytes = 0;
-	for_each_datum (datum, used)
-		bytes += array_bytes(&generator->program->data[datum].array);
+	for_each_datum (datum, used) {
+		const struct datum *each = &generator->program->data[datum];
+		bytes += generator->recipe->exact ? footprint_of(each) : array_bytes(&each->array);
+	}
 	if (draft->use_count < MAX_USES && bytes <= generator->recipe->task_bytes)
 		draft->uses[draft->use_count++] = use;
 }

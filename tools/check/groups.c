@@ -19,6 +19,7 @@ static const char *const names[GROUP_COUNT] = {
 	[GROUP_COPIES] = "copies",
 	[GROUP_WORKERS] = "workers",
 	[GROUP_NODES] = "nodes",
+	[GROUP_FILES] = "files",
 };
 
 static bool is_named(const char *word, size_t length, const char *name)

@@ -1,8 +1,39 @@
 #include "home.h"
 
 #include "device.h"
+#include "layouts.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+const char *scratch_folder(void)
+{
+	rill_node_info disk;
+	if (rill_node_count() && rill_get_node(RILL_DISK, &disk) == 0 && *disk.model)
+		return disk.model;
+	const char *folder = getenv("TMPDIR");
+	return folder && *folder ? folder : "/var/tmp";
+}
+
+static int open_file(struct home *home)
+{
+	char path[PATH_MAX];
+	snprintf(path, sizeof path, "%s/rill-check-XXXXXX", scratch_folder());
+	home->file = mkostemp(path, O_CLOEXEC);
+	if (home->file < 0)
+		return rill_fail(-EIO, "cannot make a file in %s: %s", scratch_folder(), strerror(errno));
+	unlink(path);
+	return 0;
+}
+
+static int check_moved(const struct home *home, ssize_t count)
+{
+	return count == (ssize_t)home->size
+		       ? 0
+		       : rill_fail(-EIO, "moved %zd of the file's %zu bytes", count, home->size);
+}
 
 int home_open(struct home *home, const struct datum *datum, unsigned number)
 {
@@ -21,12 +52,16 @@ int home_open(struct home *home, const struct datum *datum, unsigned number)
 		status = rill_device_alloc(&memory, home->size, datum->node);
 	else if (datum->home == HOME_DEVICE)
 		status = device_allocate(datum->node, &memory, home->size);
+	else if (datum->home == HOME_FILE)
+		status = open_file(home);
 	home->memory = memory;
 	return status;
 }
 
 int home_close(struct home *home)
 {
+	if (home->datum->home == HOME_FILE && home->file >= 0)
+		close(home->file);
 	if (!home->memory)
 		return 0;
 	if (home->datum->home == HOME_PINNED)
@@ -46,6 +81,17 @@ struct array home_elements(const struct home *home, unsigned char *image)
 	return elements;
 }
 
+int home_register(const struct home *home, rill_data **handle)
+{
+	const struct datum *datum = home->datum;
+	if (datum->home != HOME_FILE)
+		return register_datum(handle, datum,
+				      home->memory ? home_elements(home, home->memory).ptr : NULL);
+	char path[32];
+	snprintf(path, sizeof path, "/proc/self/fd/%d", home->file);
+	return rill_register_file(handle, strided_layout(datum, NULL), path, datum->margin, 0);
+}
+
 static int copy_home(const struct home *home, void *to, const void *from)
 {
 	if (home->datum->home == HOME_DEVICE)
@@ -60,14 +106,16 @@ int home_fill(const struct home *home, uint64_t seed)
 	memset(image, home->padding, home->size);
 	struct array elements = home_elements(home, image);
 	array_fill(&elements, ROLE_WRITE, seed);
-	int status = copy_home(home, home->memory, image);
+	int status = home->memory ? copy_home(home, home->memory, image)
+				  : check_moved(home, pwrite(home->file, image, home->size, 0));
 	free(image);
 	return status;
 }
 
 int home_read(const struct home *home, unsigned char *image)
 {
-	return copy_home(home, image, home->memory);
+	return home->memory ? copy_home(home, image, home->memory)
+			    : check_moved(home, pread(home->file, image, home->size, 0));
 }
 
 size_t home_find_damage(const struct home *home, unsigned char *image)

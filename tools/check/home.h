@@ -1,4 +1,5 @@
-/* The memory that a program registers. All of it but the elements is padding, which rill must not write. */
+/* The memory or file that a program registers. All of it but the elements is padding, which rill must not
+ * write. */
 #ifndef CHECK_HOME_H
 #define CHECK_HOME_H
 
@@ -6,14 +7,20 @@
 
 struct home {
 	const struct datum *datum;
-	unsigned char *memory; /* NULL for a temporary */
+	unsigned char *memory; /* NULL for a temporary, and for a file */
+	int file;              /* its descriptor; it has no name */
 	size_t size;
 	unsigned char padding; /* differs from home to home */
 };
 
+/* Where files and spilled data go: RILL_SPILL_DIR, or TMPDIR, or /var/tmp. */
+const char *scratch_folder(void);
+
 /* Those that return int report errors as rill does. */
 int home_open(struct home *home, const struct datum *datum, unsigned number);
 int home_close(struct home *home);
+
+int home_register(const struct home *home, rill_data **handle);
 
 int home_fill(const struct home *home, uint64_t seed);
 

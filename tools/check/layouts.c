@@ -26,8 +26,14 @@ static int place_grid(void *descriptor, void *block, int node)
 		return rill_fail(-EINVAL, "the block at %p on node %d is not aligned", block, node);
 	grid->ptr = block;
 	grid->stride[1] = pitch_of_copy(grid);
-	atomic_fetch_add_explicit(&placed, 1, memory_order_relaxed);
 	return 0;
+}
+
+static int place_counted_grid(void *descriptor, void *block, int node)
+{
+	int status = place_grid(descriptor, block, node);
+	atomic_fetch_add_explicit(&placed, !status, memory_order_relaxed);
+	return status;
 }
 
 static void forget_grid(void *descriptor, int node)
@@ -50,6 +56,14 @@ static const rill_custom_layout grid_layout = {
 	.descriptor_size = sizeof(struct array),
 	.measure = measure_grid,
 	.place = place_grid,
+	.copy = copy_grid,
+};
+
+static const rill_custom_layout counted_grid_layout = {
+	.name = "counted grid",
+	.descriptor_size = sizeof(struct array),
+	.measure = measure_grid,
+	.place = place_counted_grid,
 	.forget = forget_grid,
 	.copy = copy_grid,
 };
@@ -93,7 +107,21 @@ static struct array array_of_csr(const rill_csr *csr)
 
 /* ---- Any layout ---- */
 
-static rill_layout strided_layout(const struct datum *datum, void *ptr)
+size_t footprint_of(const struct datum *datum)
+{
+	size_t bytes = array_bytes(&datum->array);
+	if (datum->layout == LAYOUT_GRID) {
+		measure_grid(&datum->array, &bytes);
+	} else if (datum->layout == LAYOUT_CSR) {
+		rill_csr csr = csr_of(datum, NULL);
+		rill_csr_layout()->measure(&csr, &bytes);
+	}
+	/* Even an empty copy of a custom layout has a block. */
+	bytes += !bytes && datum->layout != LAYOUT_STRIDED;
+	return (bytes + 255) / 256 * 256;
+}
+
+rill_layout strided_layout(const struct datum *datum, void *ptr)
 {
 	const struct array *array = &datum->array;
 	rill_layout layout = { ptr, array->element_size, array->dims, datum->node, { 0 }, { 0 } };
@@ -113,7 +141,8 @@ int register_datum(rill_data **handle, const struct datum *datum, void *ptr)
 	if (datum->layout == LAYOUT_GRID) {
 		struct array grid = datum->array;
 		grid.ptr = ptr;
-		return rill_register_custom(handle, &grid_layout, &grid, node);
+		return rill_register_custom(handle, datum->forgets ? &counted_grid_layout : &grid_layout,
+					    &grid, node);
 	}
 	if (datum->layout == LAYOUT_CSR) {
 		rill_csr csr = csr_of(datum, ptr);

@@ -4,6 +4,11 @@
 
 #include "data.h"
 
+rill_layout strided_layout(const struct datum *datum, void *ptr);
+
+/* The memory that rill needs for a copy, rounded up as it does. */
+size_t footprint_of(const struct datum *datum);
+
 /* `ptr` is the first element, or NULL for a temporary. Reports errors as rill does. */
 int register_datum(rill_data **handle, const struct datum *datum, void *ptr);
 

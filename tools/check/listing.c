@@ -13,10 +13,9 @@ static void print_extents(FILE *file, const char *label, const size_t *extents, 
 void print_datum(FILE *file, const struct program *program, unsigned number)
 {
 	static const char *const homes[] = {
-		[HOME_NONE] = "temporary",
-		[HOME_PAGEABLE] = "pageable home",
-		[HOME_PINNED] = "pinned home",
-		[HOME_DEVICE] = "home on node",
+		[HOME_NONE] = "temporary",      [HOME_PAGEABLE] = "pageable home",
+		[HOME_PINNED] = "pinned home",  [HOME_DEVICE] = "home on node",
+		[HOME_FILE] = "home in a file",
 	};
 	static const char *const layouts[] = { "", ", a grid", ", a CSR matrix" };
 	static const char *const reductions[] = { "", ", initialiser", ", reduction" };

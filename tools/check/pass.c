@@ -3,6 +3,7 @@
 #include "common/options.h"
 #include "coverage.h"
 #include "generate.h"
+#include "home.h"
 #include "run.h"
 #include "tally.h"
 
@@ -10,24 +11,38 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* A device holds this many times the data of the largest task. */
-enum { HEADROOM = 3, TIGHT_LIMIT = HEADROOM * 64 * 1024 };
+/* A node holds this many times the data of the largest task, which leaves room for what threads acquire. */
+enum { HEADROOM = 3, TIGHT_TASK = 64 * 1024, TIGHT_LIMIT = HEADROOM * TIGHT_TASK };
 
 /* Fewer steps may miss a feature by chance. A pass that is short of time takes up to the most to find all. */
 enum { FEWEST_STEPS_FOR_ALL_FEATURES = 10000, MOST_STEPS_FOR_ALL_FEATURES = 100000 };
 
 const struct pass passes[PASS_COUNT] = {
-	{ "eft", "the earliest-finish scheduler", { .sched = "eft" }, 0 },
-	{ "eager", "the eager scheduler", { .sched = "eager" }, 0 },
-	{ "prio", "the priority scheduler", { .sched = "prio" }, 0 },
-	{ "ws", "the work-stealing scheduler", { .sched = "ws" }, 0 },
-	{ "throttled", "at most 4 unfinished tasks", { .max_pending = 4 }, 0 },
-	{ "tight", "a device limit of 3 times a task's data", { .device_limit = TIGHT_LIMIT }, 1 },
-	{ "staged", "GPU direct off", { .enable_gpu_direct = RILL_OFF }, 2 },
+	{ "eft", "the earliest-finish scheduler", .config = { .sched = "eft" } },
+	{ "eager", "the eager scheduler", .config = { .sched = "eager" } },
+	{ "prio", "the priority scheduler", .config = { .sched = "prio" } },
+	{ "ws", "the work-stealing scheduler", .config = { .sched = "ws" } },
+	{ "throttled", "at most 4 unfinished tasks", .config = { .max_pending = 4 } },
+	{ "tight",
+	  "a device limit of 3 times a task's data",
+	  { .device_limit = TIGHT_LIMIT },
+	  .min_devices = 1 },
+	{ "staged", "GPU direct off", { .enable_gpu_direct = RILL_OFF }, .min_devices = 2 },
 	{ "tight-staged",
 	  "both of those",
 	  { .device_limit = TIGHT_LIMIT, .enable_gpu_direct = RILL_OFF },
-	  2 },
+	  .min_devices = 2 },
+	{ "full",
+	  "a device limit that one task's data may fill",
+	  { .device_limit = TIGHT_TASK },
+	  .min_devices = 1,
+	  .exact = true },
+	{ "spill", "a host limit of 3 times a task's data", .config = { .host_limit = TIGHT_LIMIT } },
+	{ "full-spill",
+	  "both of those",
+	  { .device_limit = TIGHT_TASK, .host_limit = TIGHT_LIMIT },
+	  .min_devices = 1,
+	  .exact = true },
 };
 
 static double now(void)
@@ -37,28 +52,43 @@ static double now(void)
 	return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static bool has_host_limit(void)
+{
+	rill_setting_info setting;
+	for (int i = 0; i < rill_setting_count() && rill_get_setting(i, &setting) == 0; i++)
+		if (strcmp(setting.name, "RILL_HOST_LIMIT") == 0)
+			return strcmp(setting.value, "auto") != 0;
+	return false;
+}
+
 static int write_recipe(struct recipe *recipe, const struct pass *pass, const struct options *options)
 {
 	*recipe = (struct recipe){
 		.node_count = (unsigned)rill_node_count(),
 		.steps = options->steps,
 		.task_bytes = options->size,
-		.crowded = pass->config.device_limit != 0,
+		.crowded = pass->config.device_limit || pass->config.host_limit,
+		.exact = pass->exact,
+		.spills = has_host_limit(),
 		.groups = options->groups,
 	};
 	if (recipe->crowded)
-		recipe->task_bytes = pass->config.device_limit / HEADROOM;
+		recipe->task_bytes = TIGHT_TASK;
 	for (unsigned node = 0; node < recipe->node_count; node++) {
 		rill_node_info *info = &recipe->nodes[node];
 		if (rill_get_node((int)node, info) != 0)
 			return tool_error("%s", rill_last_error());
-		if (node != RILL_HOST && info->capacity / HEADROOM < recipe->task_bytes)
-			recipe->task_bytes = info->capacity / HEADROOM;
+		size_t most = info->capacity / (node != RILL_HOST && pass->exact ? 1 : HEADROOM);
+		if (most < recipe->task_bytes)
+			recipe->task_bytes = most;
 	}
 	if (recipe->task_bytes < MIN_TASK_BYTES)
-		return tool_error("the programs need %d KiB on each device: raise RILL_DEVICE_LIMIT",
-				  HEADROOM * MIN_TASK_BYTES / 1024);
-	return EXIT_SUCCESS;
+		return tool_error(
+			"the programs need %d KiB on each node: raise RILL_DEVICE_LIMIT or RILL_HOST_LIMIT",
+			HEADROOM * MIN_TASK_BYTES / 1024);
+	/* With RILL_SPILL_DIR set, it has its folder. */
+	int status = recipe->spills ? rill_set_spill(scratch_folder(), 0) : 0;
+	return status && status != -EBUSY ? tool_error("%s", rill_last_error()) : EXIT_SUCCESS;
 }
 
 static bool try_program(const struct trial *trial, const struct recipe *recipe, const struct options *options,
@@ -95,7 +125,9 @@ static int run_programs(const struct pass *pass, struct options *options, double
 	if (write_recipe(&recipe, pass, options) != EXIT_SUCCESS)
 		return EXIT_FAILURE;
 	double deadline = now() + seconds;
-	struct tally tally = { .groups = options->groups, .devices = recipe.node_count > 1 };
+	struct tally tally = { .groups = options->groups,
+			       .devices = recipe.node_count > 1,
+			       .exact = pass->exact };
 	uint64_t count = 0;
 	bool right = true;
 	do {

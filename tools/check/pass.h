@@ -13,9 +13,10 @@ struct pass {
 	const char *summary;
 	rill_config config; /* what it leaves zero is up to the user's settings */
 	int min_devices;
+	bool exact; /* a task's data may take all of the device limit */
 };
 
-enum { PASS_COUNT = 8 };
+enum { PASS_COUNT = 11 };
 extern const struct pass passes[PASS_COUNT];
 
 struct options {

@@ -33,8 +33,7 @@ void run_register(struct record *record)
 	if (record->step->refill &&
 	    !expect_success(record, "filling the home", home_fill(home, record->step->salt)))
 		return;
-	void *ptr = home->memory ? home_elements(home, home->memory).ptr : NULL;
-	if (expect_success(record, "registering", register_datum(handle_of(record), home->datum, ptr)))
+	if (expect_success(record, "registering", home_register(home, handle_of(record))))
 		set_up_handles(record);
 }
 

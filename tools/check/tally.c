@@ -59,6 +59,16 @@ static bool uses_part_of_device_home(const struct sight *sight)
 	return uses_part(sight) && sight->program->data[sight->datum->root].home == HOME_DEVICE;
 }
 
+static bool uses_file_home(const struct sight *sight)
+{
+	return is_access(sight) && sight->datum->home == HOME_FILE;
+}
+
+static bool uses_part_of_file_home(const struct sight *sight)
+{
+	return uses_part(sight) && sight->program->data[sight->datum->root].home == HOME_FILE;
+}
+
 static bool reads_through_other_handle(const struct sight *sight)
 {
 	return is_access(sight) && role_digests(sight->use->role) && sight->writer >= 0 &&
@@ -164,6 +174,8 @@ static const struct feature {
 	{ "nested parts", GROUP_PARTITIONS, .is_seen = uses_nested_part },
 	{ "parts of temporaries", GROUP_PARTITIONS, .is_seen = uses_part_of_temporary },
 	{ "parts of GPU homes", GROUP_PARTITIONS, .is_seen = uses_part_of_device_home, .needs_device = true },
+	{ "file homes", GROUP_FILES, .is_seen = uses_file_home },
+	{ "parts of file homes", GROUP_FILES, .is_seen = uses_part_of_file_home },
 	{ "switches to a part", GROUP_PARTITIONS, .is_seen = reads_from_parent },
 	{ "switches to a parent", GROUP_PARTITIONS, .is_seen = reads_from_part },
 	{ "switches between partitions", GROUP_PARTITIONS, .is_seen = reads_from_other_cut },
@@ -246,6 +258,8 @@ void tally_program(struct tally *tally, const struct program *program)
 static bool applies(const struct tally *tally, const struct feature *feature)
 {
 	return has_group(tally->groups, feature->group) && (tally->devices || !feature->needs_device) &&
+	       (feature->op != OP_ACQUIRE_ON_DEVICE || !tally->exact) &&
+	       (feature->is_seen != uses_part_of_file_home || has_group(tally->groups, GROUP_PARTITIONS)) &&
 	       (feature->is_seen != reduces_into_part || has_group(tally->groups, GROUP_REDUCTIONS));
 }
 

@@ -10,6 +10,7 @@ enum { MAX_FEATURES = 48 };
 struct tally {
 	group_set groups; /* those that the programs were allowed */
 	bool devices;
+	bool exact; /* as in the recipe */
 	uint64_t steps;
 	uint64_t counts[MAX_FEATURES];
 };
