@@ -15,6 +15,9 @@ expect_out ': 3 workers, 0 devices$' '^0 .* host - 0-3$' '^2 .* host - 8-11$' '^
 run RILL_NCUDA=0 RILL_NCPU=1 RILL_BIND=off $info
 expect_out ': 1 worker, 0 devices$' '^0 .* host - unbound$'
 
+run RILL_SPILL_DIR="$scratch" RILL_HOST_LIMIT='256 mib' FAKE_CUDA_DEVICES=1 $info
+expect_out '^0 host - 256 MiB ' '^-2 disk - [0-9.]+ .iB 0 /' '^host - in write$' '^disk read read -$'
+
 export FAKE_CUDA_DEVICES=4
 
 run RILL_DEVICE_LIMIT=64MiB $info

@@ -18,6 +18,8 @@ static const struct {
 	[RILL_ROUTE_PEER] = { "peer", "one copy on a worker's peer stream, with peer access" },
 	[RILL_ROUTE_PEER_COPY] = { "peer-copy", "one copy on a worker's peer stream, without peer access" },
 	[RILL_ROUTE_HOST_STAGE] = { "via-host", "out to pinned host memory, then in" },
+	[RILL_ROUTE_READ] = { "read", "from the disk to the host, and on from there" },
+	[RILL_ROUTE_WRITE] = { "write", "to the disk, by way of the host" },
 };
 
 enum { ROUTE_KINDS = sizeof routes / sizeof *routes };
@@ -33,15 +35,27 @@ static const char *node_name(int node)
 	return rill_get_node(node, &info) == 0 ? info.name : "?";
 }
 
+/* The disk is listed last, if there is a folder to spill to. */
+static int listed_nodes(void)
+{
+	rill_node_info disk;
+	return rill_node_count() + (rill_get_node(RILL_DISK, &disk) == 0 && *disk.model);
+}
+
+static int listed_node(int row)
+{
+	return row < rill_node_count() ? row : RILL_DISK;
+}
+
 static int write_nodes(FILE *rows)
 {
 	fputs("node\tname\tGPU\tcapacity\tworkers\tmodel\n", rows);
-	for (int i = 0; i < rill_node_count(); i++) {
+	for (int i = 0; i < listed_nodes(); i++) {
 		rill_node_info node;
-		int status = rill_get_node(i, &node);
+		int status = rill_get_node(listed_node(i), &node);
 		if (status != 0)
 			return status;
-		fprintf(rows, "%d\t%s\t", i, node.name);
+		fprintf(rows, "%d\t%s\t", listed_node(i), node.name);
 		if (node.kind == RILL_CPU)
 			fputs("-", rows);
 		else
@@ -82,13 +96,13 @@ static int write_streams(FILE *rows)
 static int write_routes(FILE *rows)
 {
 	fputs("from\\to", rows);
-	for (int to = 0; to < rill_node_count(); to++)
-		fprintf(rows, "\t%s", node_name(to));
-	for (int from = 0; from < rill_node_count(); from++) {
-		fprintf(rows, "\n%s", node_name(from));
-		for (int to = 0; to < rill_node_count(); to++) {
+	for (int to = 0; to < listed_nodes(); to++)
+		fprintf(rows, "\t%s", node_name(listed_node(to)));
+	for (int from = 0; from < listed_nodes(); from++) {
+		fprintf(rows, "\n%s", node_name(listed_node(from)));
+		for (int to = 0; to < listed_nodes(); to++) {
 			rill_route route;
-			int status = rill_get_route(from, to, &route);
+			int status = rill_get_route(listed_node(from), listed_node(to), &route);
 			if (status != 0)
 				return status;
 			fprintf(rows, "\t%s", (unsigned)route < ROUTE_KINDS ? routes[route].name : "?");
@@ -101,9 +115,10 @@ static int write_routes(FILE *rows)
 static bool is_route_in_use(rill_route wanted)
 {
 	rill_route route;
-	for (int from = 0; from < rill_node_count(); from++)
-		for (int to = 0; to < rill_node_count(); to++)
-			if (rill_get_route(from, to, &route) == 0 && route == wanted)
+	for (int from = 0; from < listed_nodes(); from++)
+		for (int to = 0; to < listed_nodes(); to++)
+			if (rill_get_route(listed_node(from), listed_node(to), &route) == 0 &&
+			    route == wanted)
 				return true;
 	return false;
 }
