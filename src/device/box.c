@@ -1,6 +1,10 @@
 #include "device/box.h"
 
+#include "base/past_cache.h"
 #include <string.h>
+
+/* A result this large would not stay in the cache anyway. */
+enum { LARGE_RESULT = 1 << 20 };
 
 static size_t least(size_t a, size_t b)
 {
@@ -21,11 +25,13 @@ int box_enqueue(const struct driver *driver, void *stream, const struct box *box
 
 void box_copy_on_host(const struct box *box)
 {
+	bool is_large_result = box->layer.direction == DIRECTION_OUT && box_bytes(box) >= LARGE_RESULT;
+	void *(*copy)(void *, const void *, size_t) = is_large_result ? copy_past_cache : memcpy;
 	for (size_t i = 0; i < box->layers; i++) {
 		struct copy layer = box_layer(box, i);
 		for (size_t row = 0; row < layer.rows; row++)
-			memcpy(layer.to + row * layer.to_pitch, layer.from + row * layer.from_pitch,
-			       layer.width);
+			copy(layer.to + row * layer.to_pitch, layer.from + row * layer.from_pitch,
+			     layer.width);
 	}
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The calls for a slice contend with all others for the driver, so small slices would be bound by those. */
-enum { TRAYS = 2, SLICE_SIZE = 1 << 20 };
+enum { TRAYS = 2, SLICE_SIZE = 2 << 20 };
 
 /* Between looks at shipments that wait: short enough to add little to the wait so far. */
 #define SHORTEST_NAP (20 * MICROSECOND)

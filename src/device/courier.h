@@ -19,6 +19,6 @@ struct couriers *couriers_of(struct node *device);
 void couriers_dismiss(const struct node *device);
 
 /* The shipment has at least one box. */
-void couriers_take_on(struct couriers *couriers, struct shipment *shipment);
+void couriers_take_on(struct couriers *team, struct shipment *shipment);
 
 #endif

@@ -7,10 +7,10 @@ enum { KIB = 1 << 10, MIB = 1 << 20, PADDING = -7, PAGE = 4096 };
 enum { LARGE = 70001 }; /* ints: just enough for the couriers in both directions */
 
 static const struct array large_layouts[] = {
-	{ .dims = 1, .shape = { 300007 }, .stride = { 1 } },                     /* slices of one row */
-	{ .dims = 2, .shape = { 270001, 2 }, .stride = { 1, 270004 } },          /* of several */
-	{ .dims = 3, .shape = { 101, 53, 61 }, .stride = { 1, 103, 103 * 55 } }, /* of whole layers */
-	{ .dims = 3, .shape = { 601, 451, 2 }, .stride = { 1, 603, 272003 } },   /* of rows of a layer */
+	{ .dims = 1, .shape = { 530007 }, .stride = { 1 } },                   /* slices of one row */
+	{ .dims = 2, .shape = { 140001, 4 }, .stride = { 1, 140004 } },        /* of several */
+	{ .dims = 3, .shape = { 101, 53, 61 }, .stride = { 1, 103, 5665 } },   /* of whole layers */
+	{ .dims = 3, .shape = { 601, 451, 2 }, .stride = { 1, 603, 272003 } }, /* of rows of a layer */
 	{ .dims = 4, .shape = { 64, 40, 3, 12 }, .stride = { 1, 65, 2601, 7809 } },
 };
 
@@ -73,7 +73,7 @@ TEST_EACH(pageable_and_pinned_data_share_a_device_that_is_too_small, 2 * COPIERS
 
 	start_with((enum copier)(_i / 2), (rill_config){ .ncuda = 2,
 							 .workers_per_gpu = 2,
-							 .device_limit = 3 * LARGE * sizeof(int),
+							 .device_limit = sizeof(int) * 3 * LARGE,
 							 .enable_gpu_direct = _i % 2 ? RILL_ON : RILL_OFF });
 	for (int i = 0; i < BLOCKS; i++) {
 		values[i] = i % 3 == 2 ? NULL : alloc_ints(LARGE, i % 3);
@@ -113,7 +113,7 @@ TEST(a_fault_ends_the_wait_for_a_pageable_result_and_leaves_its_home_alone)
 
 TEST_EACH(many_small_pinned_blocks_stream_through, 2)
 {
-	enum { BLOCKS = 100, INTS = 64 * KIB / sizeof(int) };
+	enum { BLOCKS = 100, INTS = 16 * KIB };
 
 	start_gpus(.ncuda = 1, .workers_per_gpu = 2, .device_limit = _i ? 512 * KIB : 0);
 	int *values = alloc_ints((size_t)BLOCKS * INTS, true);

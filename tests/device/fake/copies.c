@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-enum { LARGE = 300007, SMALL = (64 << 10) / sizeof(int), MAX_TURNS = 12 };
+enum { LARGE = 600007, SMALL = (64 << 10) / sizeof(int), MAX_TURNS = 12 };
 
 static void await_calls(const char *function, uint64_t count)
 {
