@@ -70,8 +70,11 @@ typedef struct rill_config {
 	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
 	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
 	int stats;                              /* RILL_STATS: RILL_ON or RILL_OFF */
-	size_t host_limit;                      /* RILL_HOST_LIMIT, in bytes */
-	const char *spill_dir;                  /* RILL_SPILL_DIR: a folder, or "off" */
+	size_t host_limit; /* RILL_HOST_LIMIT, in bytes */
+	const char *spill_dir; /* RILL_SPILL_DIR: a folder, or "off" */
+	/* Limits for single GPUs, by the vendor's numbers. One that is not 0 overrides `device_limit`. */
+	const size_t *gpu_limits;
+	size_t gpu_limit_count;
 } rill_config;
 
 /* Starts the workers. `config` may be NULL. -EBUSY if rill is already running. */
@@ -230,7 +233,7 @@ RILL_API int rill_host_free(void *ptr);
 RILL_API int rill_device_alloc(void **ptr, size_t size, int node);
 RILL_API int rill_device_free(void *ptr);
 
-/* These three take a place in the sequential order, and return at once. */
+/* These four take a place in the sequential order, and return at once. */
 
 /* Starts to bring the data to a node for that access: RILL_R, RILL_W (which only allocates) or RILL_RW. A
  * hint. */
@@ -239,8 +242,17 @@ RILL_API int rill_prefetch(rill_data *data, int node, rill_access access);
 /* Says that the data will not be used soon: its copies on devices are the first to be evicted. A hint. */
 RILL_API int rill_wont_use(rill_data *data);
 
-/* Discards the value, and the mark of a failed task. The data has no value until it is written. */
+/* Frees the data's copy on a node, after saving its value. A home stays, and so does a host copy that has no
+ * file to go to. A hint. */
+RILL_API int rill_evict(rill_data *data, int node);
+
+/* Discards the value, and the mark of a failed task. The data has no value until it is written. A temporary of
+ * 16 KiB or more gives its memory back. */
 RILL_API int rill_invalidate(rill_data *data);
+
+/* Gives a temporary a host copy that keeps its address until the data is unregistered: it is never spilled or
+ * freed. Data with a home in memory is left as it is. -EINVAL for data that lives in a file. */
+RILL_API int rill_anchor(rill_data *data);
 
 typedef struct rill_replica_info {
 	rill_view view; /* its `ptr` is NULL while the node has no memory for the data */

@@ -32,7 +32,8 @@ struct settings {
 	bool bind;
 	size_t device_limit; /* for each device; 0: whatever it has free */
 	size_t pinned_limit; /* 0: a share of the host's memory */
-	size_t host_limit;   /* 0: none */
+	size_t host_limit; /* 0: none */
+	size_t gpu_limits[MAX_DEVICES]; /* by the vendor's number; 0: `device_limit` */
 	double stall_after;  /* seconds */
 	char sched[SETTING_TEXT_SIZE];
 	struct device_list cuda_devices;

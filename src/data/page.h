@@ -14,7 +14,7 @@
 enum page_home {
 	PAGE_HOMELESS,  /* `place` is its extent of the spill file, once it has one */
 	PAGE_IN_FILE,   /* `place` is its home: the program's file, or a partitioned temporary's extent */
-	PAGE_IN_MEMORY, /* its block is the home of its parts, and stays */
+	PAGE_IN_MEMORY, /* its block stays: it is anchored, or the home of its parts */
 };
 
 /* Data that is valid on the host has a block there, or is `saved`, or both. */

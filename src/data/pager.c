@@ -170,6 +170,16 @@ static bool evict(struct page *victim, bool keep)
 	return !status;
 }
 
+void pager_evict(struct page *page)
+{
+	pthread_mutex_lock(&lock);
+	if (page->resident && !page->holds)
+		evict(page, false);
+	else
+		data_unlock(page->data);
+	unlock();
+}
+
 enum purpose {
 	FOR_A_GUESS,     /* takes only room that is to spare */
 	FOR_A_NEW_VALUE, /* is refused if the stuck pages leave no room */

@@ -51,6 +51,9 @@ int pager_provide_held(struct data *data, bool load, size_t need);
 /* Frees the block, whatever it holds. */
 void pager_vacate(struct data *data);
 
+/* Evicts the page now, unless it is held or cannot be written. Unlocks the data. */
+void pager_evict(struct page *page);
+
 /* A block for a copy that passes through the host. It may be given back while in use, with its fences. */
 int pager_take_block(size_t bytes, struct block **block);
 void pager_give_block(struct block *block, size_t bytes);

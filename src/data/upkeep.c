@@ -77,6 +77,33 @@ void data_discard(struct data *data)
 	set_valid(data, data->layout.bytes ? 0 : node_bit(data->home_node));
 }
 
+void data_shed_memory(struct data *data)
+{
+	/* Allocating a smaller one again would cost more than its task. */
+	enum { LEAST_BYTES = 16 << 10 };
+	if (data->home || data_lives_in_file(data) || data->layout.bytes < LEAST_BYTES || !copies_of(data))
+		return;
+	const struct copies *copies = data_lock(data);
+	for (int node = copies->anchored ? 1 : RILL_HOST; node < node_count; node++)
+		if (!copies->replicas[node].holds)
+			replica_free(data, node);
+	data_unlock(data);
+}
+
+void data_evict(struct data *data, int node)
+{
+	if (!copies_of(data))
+		return;
+	const struct copies *copies = data_lock(data);
+	if (node == RILL_HOST && data->page && !copies->anchored && (data_lives_in_file(data) || spill_folder())) {
+		pager_evict(data->page);
+		return;
+	}
+	if (node != RILL_HOST && copies->replicas[node].block && !copies->replicas[node].holds)
+		replica_evict(data, node);
+	data_unlock(data);
+}
+
 void data_cool(struct data *data, int *needed)
 {
 	if (!copies_of(data))
@@ -108,25 +135,44 @@ int data_reserve_on_host(struct data *data)
 	return status;
 }
 
+static int anchor(struct data *data)
+{
+	int status = replica_allocate(data, RILL_HOST);
+	if (status)
+		return status;
+	copies_of(data)->anchored = true;
+	if (data->page)
+		data->page->home = PAGE_IN_MEMORY;
+	/* Those who point into it know nothing of the block's earlier tenants. */
+	fence_set_block(&replica_on(data, RILL_HOST)->block->fences);
+	return 0;
+}
+
+int data_anchor(struct data *data)
+{
+	if (data->home || !data->layout.bytes)
+		return 0;
+	if (!data_lock(data))
+		return -ENOMEM;
+	int status = data->page && data->page->home == PAGE_IN_FILE
+			     ? rill_fail(-EINVAL, "%s lives in a file, so it has no lasting address", data_label(data).text)
+			     : anchor(data);
+	data_unlock(data);
+	return status;
+}
+
 /* Under a limit, parts meet in the spill file, so that the whole need never be in memory. */
 static int lend_host_replica(struct data *data, struct shared_home *home)
 {
 	struct page *page = data->page;
-	if (page && (page->home == PAGE_IN_FILE || spill_folder())) {
+	if (page && !copies_of(data)->anchored && (page->home == PAGE_IN_FILE || spill_folder())) {
 		int status = page_settle(data);
 		home->in_file = page->place;
 		return status;
 	}
-	int status = page ? pager_provide(data, false) : replica_allocate(data, RILL_HOST);
-	if (status)
-		return status;
-	if (page)
-		page->home = PAGE_IN_MEMORY;
-	struct replica *replica = replica_on(data, RILL_HOST);
-	/* The parts know nothing of the block's earlier tenants. */
-	fence_set_block(&replica->block->fences);
-	home->ptr = replica->ptr;
-	return 0;
+	int status = anchor(data);
+	home->ptr = replica_on(data, RILL_HOST)->ptr;
+	return status;
 }
 
 int data_lend_home(struct data *data, struct shared_home *home)

@@ -22,6 +22,12 @@ void data_trust_home(struct data *data);
 /* For a writer. Forgets the value and any failure, and keeps the memory. */
 void data_discard(struct data *data);
 
+/* After that: frees a temporary's memory, if there is enough of it to matter. */
+void data_shed_memory(struct data *data);
+
+/* For a writer. Frees one replica after saving it, if it can. A device's is for that device's workers. */
+void data_evict(struct data *data, int node);
+
 /* Offers the devices' replicas for eviction, and starts the value on its way home. May set `*needed`, as
  * data_fetch() does. */
 void data_cool(struct data *data, int *needed);
@@ -38,6 +44,9 @@ struct shared_home {
 
 /* Any time. The data's home; for a temporary its host replica, or its place in the spill file. */
 int data_lend_home(struct data *data, struct shared_home *home);
+
+/* Any time. Gives a temporary a host replica that stays put. */
+int data_anchor(struct data *data);
 
 /* Any time. */
 rill_replica_info data_describe_replica(struct data *data, int node);

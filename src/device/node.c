@@ -14,6 +14,11 @@ size_t least_device_capacity;
 
 static bool gpu_direct;
 
+static size_t limit_of(const struct settings *settings, int ordinal)
+{
+	return ordinal < MAX_DEVICES && settings->gpu_limits[ordinal] ? settings->gpu_limits[ordinal] : settings->device_limit;
+}
+
 static void add_devices(const struct driver *driver, const struct settings *settings)
 {
 	struct device_info found[MAX_DEVICES];
@@ -26,8 +31,9 @@ static void add_devices(const struct driver *driver, const struct settings *sett
 		node_count++;
 		snprintf(node->name, sizeof node->name, "%s%d", driver->name, i);
 		size_t capacity = found[i].capacity;
-		if (settings->device_limit && settings->device_limit < capacity)
-			capacity = settings->device_limit;
+		size_t limit = limit_of(settings, found[i].ordinal);
+		if (limit && limit < capacity)
+			capacity = limit;
 		arena_init(&node->arena,
 			   (struct arena_plan){ .allocator = &driver->memory,
 						.ordinal = found[i].ordinal,

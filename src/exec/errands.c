@@ -170,9 +170,19 @@ static int cool(struct task *task)
 	return needed;
 }
 
+static int evict(struct task *task)
+{
+	int node = ((const struct errand *)task->arg)->node;
+	if (node != RILL_HOST && !may_allocate_on(node))
+		return node;
+	data_evict(data_of(task), node);
+	return RILL_HOST;
+}
+
 static int invalidate(struct task *task)
 {
 	data_discard(data_of(task));
+	data_shed_memory(data_of(task));
 	return RILL_HOST;
 }
 
@@ -193,6 +203,7 @@ const struct errand_steps *errand_of(const struct task *task)
 		[TASK_UNREGISTER] = { fetch_home, settle },
 		[TASK_PREFETCH] = { prefetch, nothing_pending },
 		[TASK_COOL] = { cool, nothing_pending },
+		[TASK_EVICT] = { evict, nothing_pending },
 		[TASK_INVALIDATE] = { invalidate, nothing_pending },
 		[TASK_JOIN] = { join, nothing_pending },
 		[TASK_SWITCH] = { switch_fetch, switch_await },

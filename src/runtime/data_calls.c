@@ -100,6 +100,12 @@ int rill_set_reduction(rill_data *data, rill_reduction reduction)
 	return in_function(features ? 0 : -ENOMEM, __func__);
 }
 
+int rill_anchor(rill_data *data)
+{
+	int status = enter_with(data);
+	return in_function(status ? status : data_anchor(&data->data), __func__);
+}
+
 int rill_get_replica(rill_data *data, int node, rill_replica_info *info)
 {
 	/* Its last tasks and holders may ask after the unregistration was submitted. */
@@ -130,6 +136,13 @@ int rill_wont_use(rill_data *data)
 	struct request request = exclusive(__func__, TASK_COOL, data);
 	return node_count > 1 || pager_in_use ? request_later(&request)
 					      : in_function(enter_with(data), __func__);
+}
+
+int rill_evict(rill_data *data, int node)
+{
+	struct request request = exclusive(__func__, TASK_EVICT, data);
+	request.node = node;
+	return request_later(&request);
 }
 
 int rill_invalidate(rill_data *data)

@@ -26,6 +26,7 @@ static struct task_label task_label(const struct task *task)
 		[TASK_UNREGISTER] = "the unregistration of",
 		[TASK_PREFETCH] = "a prefetch of",
 		[TASK_COOL] = "an eviction hint for",
+		[TASK_EVICT] = "an eviction of",
 		[TASK_INVALIDATE] = "the invalidation of",
 		[TASK_JOIN] = "a change of access to",
 		[TASK_MERGE] = "the end of a reduction into",

@@ -37,6 +37,8 @@ static void fill_arg(struct task *task, const struct request *request)
 	if (request->kind == TASK_PREFETCH) {
 		*(struct errand *)task->arg = (struct errand){ request->node, request->access };
 		task->uses[0].access = RILL_R;
+	} else if (request->kind == TASK_EVICT) {
+		*(struct errand *)task->arg = (struct errand){ .node = request->node };
 	} else if (request->kind == TASK_ACQUIRE) {
 		*(struct hold *)task->arg = (struct hold){ .task = task,
 							   .node = request->node,
@@ -53,7 +55,7 @@ static void fill_arg(struct task *task, const struct request *request)
 static int submit_request(const struct request *request, rill_event *done, struct task **submitted)
 {
 	size_t arg_size = request->kind == TASK_ACQUIRE    ? sizeof(struct hold)
-			  : request->kind == TASK_PREFETCH ? sizeof(struct errand)
+			  : request->kind == TASK_PREFETCH || request->kind == TASK_EVICT ? sizeof(struct errand)
 							   : 0;
 	struct task *task = task_create(this_submitter, request->kind,
 					(struct task_size){ .uses = 1, .arg = arg_size, .extras = done });

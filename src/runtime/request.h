@@ -9,7 +9,7 @@ struct request {
 	enum task_kind kind;
 	rill_data *data;
 	rill_access access;
-	int node; /* of an acquire or a prefetch */
+	int node; /* of an acquire, a prefetch or an eviction */
 	rill_acquire_callback callback;
 	void *callback_arg;
 };

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "device/spill.h"
 #include "device/traffic.h"
 #include "runtime/runtime.h"
 #include <inttypes.h>
@@ -60,6 +61,23 @@ int rill_get_stats(rill_stats *stats)
 
 /* ---- The report ---- */
 
+/* The report's nodes are numbered from 0, and the disk comes last if it has a spill folder or has been used. */
+static int reported_count(void)
+{
+	bool has_disk = spill_folder() || traffic_between(RILL_DISK, RILL_HOST).copies || traffic_between(RILL_HOST, RILL_DISK).copies;
+	return node_count + has_disk;
+}
+
+static int reported_node(int index)
+{
+	return index < node_count ? index : RILL_DISK;
+}
+
+static const char *reported_name(int index)
+{
+	return index < node_count ? nodes[index].name : spill_describe().name;
+}
+
 static int write_totals(FILE *rows)
 {
 	rill_stats stats = { 0 };
@@ -92,9 +110,9 @@ static uint64_t tasks_of(const rill_node_info *node)
 static int write_nodes(FILE *rows)
 {
 	fputs("node\ttasks\tpeak\tcapacity\tevictions\n", rows);
-	for (int index = 0; index < rill_node_count(); index++) {
+	for (int index = 0; index < reported_count(); index++) {
 		rill_node_info node;
-		int status = rill_get_node(index, &node);
+		int status = rill_get_node(reported_node(index), &node);
 		if (status)
 			return status;
 		fprintf(rows, "%s\t%" PRIu64 "\t%s\t%s\t%" PRIu64 "\n", node.name, tasks_of(&node),
@@ -106,13 +124,13 @@ static int write_nodes(FILE *rows)
 static int write_links(FILE *rows)
 {
 	const char *heading = "from\tto\tcopies\tmoved\n";
-	for (int from = 0; from < rill_node_count(); from++)
-		for (int to = 0; to < rill_node_count(); to++) {
-			struct traffic traffic = traffic_between(from, to);
+	for (int from = 0; from < reported_count(); from++)
+		for (int to = 0; to < reported_count(); to++) {
+			struct traffic traffic = traffic_between(reported_node(from), reported_node(to));
 			if (!traffic.copies)
 				continue;
-			fprintf(rows, "%s%s\t%s\t%" PRIu64 "\t%s\n", heading, nodes[from].name,
-				nodes[to].name, traffic.copies, size_text(traffic.bytes).text);
+			fprintf(rows, "%s%s\t%s\t%" PRIu64 "\t%s\n", heading, reported_name(from),
+				reported_name(to), traffic.copies, size_text(traffic.bytes).text);
 			heading = "";
 		}
 	if (*heading)

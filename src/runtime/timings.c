@@ -114,14 +114,18 @@ int rill_list_stored_timings(rill_timing_visitor visit, void *arg)
 	return store_list(visit, arg);
 }
 
+/* No policy plans with the disk's speed, so it is not measured. */
+static const rill_link_info disk_guess = { .bandwidth = 1e9, .latency = 100 * MICROSECOND };
+
 int rill_get_link(int from_node, int to_node, rill_link_info *info)
 {
 	int status = require_running();
-	if (status || (status = node_check_index(from_node)) || (status = node_check_index(to_node)))
+	bool reads = from_node == RILL_DISK, writes = to_node == RILL_DISK;
+	if (status || (!reads && (status = node_check_index(from_node))) || (!writes && (status = node_check_index(to_node))))
 		return status;
 	if (!info)
 		return null_argument(__func__, "info");
-	*info = link_describe(from_node, to_node);
+	*info = reads || writes ? disk_guess : link_describe(from_node, to_node);
 	struct traffic traffic = traffic_between(from_node, to_node);
 	info->copies = traffic.copies;
 	info->bytes = traffic.bytes;

@@ -16,6 +16,7 @@ enum task_kind {
 	TASK_UNREGISTER,
 	TASK_PREFETCH, /* its argument is a struct errand */
 	TASK_COOL,
+	TASK_EVICT, /* its argument is a struct errand */
 	TASK_INVALIDATE,
 	TASK_JOIN,      /* stands between two groups: see group.h */
 	TASK_MERGE,     /* becomes a codelet's: see reduction.h */

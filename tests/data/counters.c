@@ -1,6 +1,7 @@
 /* What rill counts of copies and memory, and the report of RILL_STATS. */
 #include "device/support/gpus.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { INTS = 4096, BYTES = INTS * sizeof(int) };
@@ -57,6 +58,21 @@ TEST(evictions_and_peaks_are_counted_for_each_node_and_each_run)
 		assert_copied(1, RILL_HOST, 3);
 		stop_gpus();
 	}
+}
+
+TEST(the_disk_is_counted_and_reported_like_a_node)
+{
+	start_gpus(.ncuda = 1, .host_limit = (size_t)4 * BYTES, .spill_dir = P_tmpdir, .stats = RILL_ON);
+	rill_data *data = register_ints(NULL, INTS);
+	submit_update(ON_CPU, data, NULL, FILL(1));
+	assert_ok(rill_evict(data, RILL_HOST));
+	assert_data(data, 1, 0);
+	assert_copied(RILL_HOST, RILL_DISK, 1);
+	assert_copied(RILL_DISK, RILL_HOST, 1);
+	ck_assert_uint_eq(node_info(RILL_HOST).evictions, 1);
+	capture_stderr();
+	stop_gpus();
+	assert_contains(restore_stderr(), "  disk   0      16 KiB ", "  host  disk  1       16 KiB\n");
 }
 
 TEST(the_peak_outlasts_the_data)

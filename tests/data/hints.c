@@ -120,6 +120,41 @@ TEST(invalidated_data_is_not_read_and_does_not_come_home)
 	stop_gpus();
 }
 
+TEST_EACH(an_eviction_frees_the_copy_and_keeps_the_value, 2)
+{
+	static int home[INTS];
+	start_gpus(.ncuda = 2);
+	rill_data *data = register_ints(_i ? home : NULL, INTS);
+	submit_update(ON_GPU(1), data, NULL, ((struct step){ .add = 3, .ramp = 1, .microseconds = SLOW }));
+	for (int node = 2; node >= RILL_HOST; node--)
+		assert_ok(rill_evict(data, node));
+	assert_ok(rill_wait_data(data));
+	ck_assert_uint_eq(node_info(2).used, 0);
+	ck_assert_uint_eq(node_info(2).evictions, 1);
+	ck_assert_uint_eq(stats_now().evictions, 1);
+	assert_data(data, 3, 1);
+	assert_fails(rill_evict(data, 3), -EINVAL, "node 3");
+	stop_gpus();
+}
+
+TEST_EACH(invalidation_frees_a_temporary_unless_it_is_anchored, 2)
+{
+	start_gpus(.ncuda = 1);
+	rill_data *data = register_ramp(0);
+	if (_i)
+		assert_ok(rill_anchor(data));
+	void *address = _i ? replica_on(data, RILL_HOST).view.ptr : NULL;
+	submit_update(ON_GPU(0), data, NULL, ADD_SLOWLY(1));
+	assert_ok(rill_invalidate(data));
+	assert_ok(rill_wait_data(data));
+	ck_assert_uint_eq(node_info(1).used, 0);
+	ck_assert_uint_eq(node_info(RILL_HOST).used, _i ? BYTES : 0);
+	ck_assert_ptr_eq(replica_on(data, RILL_HOST).view.ptr, address);
+	submit_update(ON_CPU, data, NULL, RAMP(5));
+	assert_data(data, 5, 1);
+	stop_gpus();
+}
+
 TEST(invalidation_clears_a_failure)
 {
 	start_gpus(.ncuda = 1);
