@@ -70,8 +70,8 @@ typedef struct rill_config {
 	const char *model_dir;                  /* RILL_MODEL_DIR: a folder, or "off" */
 	int relearn;                            /* RILL_RELEARN: RILL_ON or RILL_OFF */
 	int stats;                              /* RILL_STATS: RILL_ON or RILL_OFF */
-	size_t host_limit; /* RILL_HOST_LIMIT, in bytes */
-	const char *spill_dir; /* RILL_SPILL_DIR: a folder, or "off" */
+	size_t host_limit;                      /* RILL_HOST_LIMIT, in bytes */
+	const char *spill_dir;                  /* RILL_SPILL_DIR: a folder, or "off" */
 	/* Limits for single GPUs, by the vendor's numbers. One that is not 0 overrides `device_limit`. */
 	const size_t *gpu_limits;
 	size_t gpu_limit_count;
@@ -246,8 +246,8 @@ RILL_API int rill_wont_use(rill_data *data);
  * file to go to. A hint. */
 RILL_API int rill_evict(rill_data *data, int node);
 
-/* Discards the value, and the mark of a failed task. The data has no value until it is written. A temporary of
- * 16 KiB or more gives its memory back. */
+/* Discards the value, and the mark of a failed task. The data has no value until it is written. A temporary
+ * of 16 KiB or more gives its memory back. */
 RILL_API int rill_invalidate(rill_data *data);
 
 /* Gives a temporary a host copy that keeps its address until the data is unregistered: it is never spilled or

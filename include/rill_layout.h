@@ -37,8 +37,9 @@ typedef struct rill_custom_layout {
 	int (*copy)(const rill_transfer *transfer);
 	/* If set, place() may write a block on the host: rill first waits for the copies of its last user. */
 	int place_writes_on_host;
-	/* Optional. Whether this host copy may go to disk: its block is all of the value, and means the same at
-	 * another address. Without it the answer is yes, unless `forget` or `place_writes_on_host` is set. */
+	/* Optional. Whether this host copy may go to disk: its block is all of the value, and means the same
+	 * at another address. Without it the answer is yes, unless `forget` or `place_writes_on_host` is set.
+	 */
 	int (*may_spill)(const void *descriptor);
 } rill_custom_layout;
 

@@ -99,6 +99,16 @@ int starpu_data_idle_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned
 					   int priority);
 void starpu_data_wont_use(starpu_data_handle_t handle);
 void starpu_data_set_wt_mask(starpu_data_handle_t handle, uint32_t nodes);
+/* Both give -1 or 0 unless the data is idle, and has a copy there that could leave. */
+int starpu_data_evict_from_node(starpu_data_handle_t handle, unsigned node);
+int starpu_data_can_evict(starpu_data_handle_t handle, unsigned node, enum starpu_is_prefetch is_prefetch);
+
+/* Any pointer may be NULL. A copy that is on its way counts as valid, so none is ever loading or requested.
+ */
+void starpu_data_query_status(starpu_data_handle_t handle, int node, int *is_allocated, int *is_valid,
+			      int *is_requested);
+void starpu_data_query_status2(starpu_data_handle_t handle, int node, int *is_allocated, int *is_valid,
+			       int *is_loading, int *is_requested);
 unsigned starpu_data_is_on_node(starpu_data_handle_t handle, unsigned node);
 unsigned starpu_data_test_if_allocated_on_node(starpu_data_handle_t handle, unsigned node);
 

@@ -375,7 +375,8 @@ int settings_load(struct settings *settings, const rill_config *config, const ch
 			return found;
 	}
 	if (config && config->gpu_limit_count && !config->gpu_limits)
-		return rill_fail(-EINVAL, "rill_config.gpu_limits is NULL, and gpu_limit_count is %zu", config->gpu_limit_count);
+		return rill_fail(-EINVAL, "rill_config.gpu_limits is NULL, and gpu_limit_count is %zu",
+				 config->gpu_limit_count);
 	for (size_t i = 0; config && i < config->gpu_limit_count && i < MAX_DEVICES; i++)
 		settings->gpu_limits[i] = config->gpu_limits[i];
 	settings_freeze(settings);

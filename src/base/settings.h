@@ -30,11 +30,11 @@ struct settings {
 	int max_pending;
 	bool gpu_direct;
 	bool bind;
-	size_t device_limit; /* for each device; 0: whatever it has free */
-	size_t pinned_limit; /* 0: a share of the host's memory */
-	size_t host_limit; /* 0: none */
+	size_t device_limit;            /* for each device; 0: whatever it has free */
+	size_t pinned_limit;            /* 0: a share of the host's memory */
+	size_t host_limit;              /* 0: none */
 	size_t gpu_limits[MAX_DEVICES]; /* by the vendor's number; 0: `device_limit` */
-	double stall_after;  /* seconds */
+	double stall_after;             /* seconds */
 	char sched[SETTING_TEXT_SIZE];
 	struct device_list cuda_devices;
 	char model_dir[FOLDER_SIZE]; /* absolute; empty if nothing is stored */

@@ -35,7 +35,7 @@ struct copies {
 	_Atomic enum { HOST_UNKNOWN, HOST_PAGEABLE, HOST_PINNED } host_memory;
 	bool written_behind;      /* the host replica was filled on a guess, and has not been used */
 	bool write_behind_wasted; /* such a guess was wrong */
-	bool anchored; /* others point into the host replica, so it keeps its block */
+	bool anchored;            /* others point into the host replica, so it keeps its block */
 	struct replica replicas[];
 };
 

@@ -124,8 +124,8 @@ static int find_place(struct data *data)
 	struct page *page = data->page;
 	const rill_custom_layout *custom = data->layout.custom;
 	if (custom && custom->may_spill && !custom->may_spill(replica_on(data, RILL_HOST)->ptr))
-		return rill_fail(-ENOMEM, "%s cannot go to disk: its layout, \"%s\", does not let it", data_label(data).text,
-				 custom->name ? custom->name : "");
+		return rill_fail(-ENOMEM, "%s cannot go to disk: its layout, \"%s\", does not let it",
+				 data_label(data).text, custom->name ? custom->name : "");
 	if (page->home == PAGE_IN_FILE || page->extent)
 		return 0;
 	if (!spill_folder())
@@ -140,7 +140,8 @@ int page_save(struct data *data)
 {
 	struct page *page = data->page;
 	if (page->home == PAGE_IN_MEMORY)
-		return rill_fail(-ENOMEM, "%s is anchored, or was partitioned while RILL_SPILL_DIR was not set",
+		return rill_fail(-ENOMEM,
+				 "%s is anchored, or was partitioned while RILL_SPILL_DIR was not set",
 				 data_label(data).text);
 	if (page->saved || !data_is_valid_on(data, RILL_HOST))
 		return 0;

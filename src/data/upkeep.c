@@ -95,7 +95,8 @@ void data_evict(struct data *data, int node)
 	if (!copies_of(data))
 		return;
 	const struct copies *copies = data_lock(data);
-	if (node == RILL_HOST && data->page && !copies->anchored && (data_lives_in_file(data) || spill_folder())) {
+	if (node == RILL_HOST && data->page && !copies->anchored &&
+	    (data_lives_in_file(data) || spill_folder())) {
 		pager_evict(data->page);
 		return;
 	}
@@ -155,7 +156,8 @@ int data_anchor(struct data *data)
 	if (!data_lock(data))
 		return -ENOMEM;
 	int status = data->page && data->page->home == PAGE_IN_FILE
-			     ? rill_fail(-EINVAL, "%s lives in a file, so it has no lasting address", data_label(data).text)
+			     ? rill_fail(-EINVAL, "%s lives in a file, so it has no lasting address",
+					 data_label(data).text)
 			     : anchor(data);
 	data_unlock(data);
 	return status;

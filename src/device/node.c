@@ -16,7 +16,8 @@ static bool gpu_direct;
 
 static size_t limit_of(const struct settings *settings, int ordinal)
 {
-	return ordinal < MAX_DEVICES && settings->gpu_limits[ordinal] ? settings->gpu_limits[ordinal] : settings->device_limit;
+	return ordinal < MAX_DEVICES && settings->gpu_limits[ordinal] ? settings->gpu_limits[ordinal]
+								      : settings->device_limit;
 }
 
 static void add_devices(const struct driver *driver, const struct settings *settings)

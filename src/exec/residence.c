@@ -32,7 +32,8 @@ static bool is_on_host(const struct task *acquire)
 void residence_announce_pages(struct task *task)
 {
 	bool uses_memory = task->kind == TASK_CODELET || (task->kind == TASK_ACQUIRE && is_on_host(task));
-	if (task->traits & TRAIT_ANNOUNCED || task->kind == TASK_PREFETCH || task->kind == TASK_COOL || task->kind == TASK_EVICT)
+	if (task->traits & TRAIT_ANNOUNCED || task->kind == TASK_PREFETCH || task->kind == TASK_COOL ||
+	    task->kind == TASK_EVICT)
 		return;
 	for_each_use (use, task)
 		if (shared_page_of(use)) {

@@ -54,9 +54,10 @@ static void fill_arg(struct task *task, const struct request *request)
 /* `*submitted` may be gone at once, unless it is blocked or holds its data. */
 static int submit_request(const struct request *request, rill_event *done, struct task **submitted)
 {
-	size_t arg_size = request->kind == TASK_ACQUIRE    ? sizeof(struct hold)
-			  : request->kind == TASK_PREFETCH || request->kind == TASK_EVICT ? sizeof(struct errand)
-							   : 0;
+	size_t arg_size = request->kind == TASK_ACQUIRE ? sizeof(struct hold)
+			  : request->kind == TASK_PREFETCH || request->kind == TASK_EVICT
+				  ? sizeof(struct errand)
+				  : 0;
 	struct task *task = task_create(this_submitter, request->kind,
 					(struct task_size){ .uses = 1, .arg = arg_size, .extras = done });
 	if (!task)

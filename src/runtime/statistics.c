@@ -61,10 +61,12 @@ int rill_get_stats(rill_stats *stats)
 
 /* ---- The report ---- */
 
-/* The report's nodes are numbered from 0, and the disk comes last if it has a spill folder or has been used. */
+/* The report's nodes are numbered from 0, and the disk comes last if it has a spill folder or has been used.
+ */
 static int reported_count(void)
 {
-	bool has_disk = spill_folder() || traffic_between(RILL_DISK, RILL_HOST).copies || traffic_between(RILL_HOST, RILL_DISK).copies;
+	bool has_disk = spill_folder() || traffic_between(RILL_DISK, RILL_HOST).copies ||
+			traffic_between(RILL_HOST, RILL_DISK).copies;
 	return node_count + has_disk;
 }
 

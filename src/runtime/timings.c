@@ -121,7 +121,8 @@ int rill_get_link(int from_node, int to_node, rill_link_info *info)
 {
 	int status = require_running();
 	bool reads = from_node == RILL_DISK, writes = to_node == RILL_DISK;
-	if (status || (!reads && (status = node_check_index(from_node))) || (!writes && (status = node_check_index(to_node))))
+	if (status || (!reads && (status = node_check_index(from_node))) ||
+	    (!writes && (status = node_check_index(to_node))))
 		return status;
 	if (!info)
 		return null_argument(__func__, "info");

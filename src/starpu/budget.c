@@ -1,5 +1,6 @@
 /* The memory that a program asks to have counted against a node's limit. */
 #include "base/text.h"
+#include "starpu/disk.h"
 #include "starpu/settings.h"
 
 #define LOOK_INTERVAL_US 1e3f
@@ -13,14 +14,20 @@ struct budget {
 	size_t by_rill; /* what rill holds and cannot give up */
 };
 
-/* rill fills a device with copies that it can evict, so there only the program's own memory is in the way. */
+/* rill fills a device with copies that it can evict, so there only the program's own memory is in the way.
+ * The same goes for a host with a disk behind it. */
 static bool get_budget(unsigned node, struct budget *budget, const char *function)
 {
 	rill_node_info info;
 	if (!layer_get_node(node, &info, function))
 		return false;
-	*budget = node == RILL_HOST ? (struct budget){ layer_settings.host_limit, info.used }
-				    : (struct budget){ info.capacity, 0 };
+	if (node == RILL_HOST)
+		*budget = (struct budget){ layer_settings.config.host_limit,
+					   disk_takes_spill() ? 0 : info.used };
+	else if (is_disk(node))
+		*budget = (struct budget){ disk_size(node), info.used };
+	else
+		*budget = (struct budget){ info.capacity, 0 };
 	return true;
 }
 

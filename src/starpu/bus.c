@@ -1,13 +1,13 @@
 /* How long copies take, in microseconds. */
+#include "starpu/disk.h"
 #include "starpu/handle.h"
-#include "starpu/layer.h"
 
 #include <math.h>
 
 /* From a node to itself nothing is copied, and StarPU gives zeros. */
 static bool get_link(unsigned from, unsigned to, rill_link_info *link, const char *function)
 {
-	if (layer_report(rill_get_link((int)from, (int)to, link), function))
+	if (layer_report(rill_get_link(native_node(from), native_node(to), link), function))
 		return false;
 	if (from == to)
 		*link = (rill_link_info){ 0 };
@@ -39,7 +39,9 @@ double starpu_data_expected_transfer_time(starpu_data_handle_t handle, unsigned 
 {
 	rill_replica_info replica;
 	if (layer_report(state_check(handle), __func__) ||
-	    layer_report(rill_get_replica(handle->data, (int)memory_node, &replica), __func__))
+	    layer_report(rill_get_replica(handle->data, is_disk(memory_node) ? RILL_HOST : (int)memory_node,
+					  &replica),
+			 __func__))
 		return NAN;
 	double least = NAN;
 	for (int node = 0; mode & STARPU_R && node < rill_node_count(); node++) {

@@ -152,14 +152,6 @@ static int load_switches(struct layer_settings *settings)
 	return status ? status : variable_read_switch("STARPU_DISPLAY_BINDINGS", &settings->show_bindings);
 }
 
-static int load_limits(struct layer_settings *settings)
-{
-	int status = variable_read_memory("STARPU_LIMIT_CUDA_MEM", &settings->config.device_limit);
-	if (!status)
-		status = variable_read_memory("STARPU_LIMIT_CPU_MEM", &settings->host_limit);
-	return status ? status : variable_read_memory("STARPU_LIMIT_CPU_NUMA_MEM", &settings->host_limit);
-}
-
 static void copy_ids(struct id_list *list, const char *source, const unsigned *ids)
 {
 	*list = (struct id_list){ .source = source, .count = STARPU_NMAXWORKERS };
@@ -244,7 +236,7 @@ static int load(struct starpu_conf *conf, struct layer_settings *settings)
 	if (!status)
 		status = load_switches(settings);
 	if (!status)
-		status = load_limits(settings);
+		status = layer_limits_load(settings);
 	if (!status)
 		status = load_calibration(conf, &settings->config);
 	load_model_dir(settings);

@@ -40,6 +40,7 @@ struct _starpu_data_state {
 
 	rill_layout layout; /* in the interface's dimensions. Custom data has only `node` */
 	unsigned data_dims;
+	unsigned disk; /* of a root: the disk node that is its home, or 0 */
 	bool temporary, read_only, ordered, may_spill;
 	atomic_bool blank; /* it had no value, and no commuting write has come since */
 	atomic_uint references;
@@ -78,6 +79,7 @@ struct descriptor {
 	void *interface;
 	starpu_data_handle_t handle;
 	char *block;
+	bool is_all_in_block; /* the interface allocated nothing elsewhere */
 };
 
 /* The slow halves of the inline functions below. */

@@ -2,21 +2,30 @@
 #include "base/text.h"
 #include "starpu/settings.h"
 
+#include <fnmatch.h>
 #include <search.h>
 
 #define PREFIX "STARPU_"
 
 static const char *const honoured[] = {
+	"BUS_STATS",
 	"CALIBRATE",
 	"DISABLE_PINNING",
+	"DISK_SWAP",
+	"DISK_SWAP_BACKEND",
+	"DISK_SWAP_SIZE",
 	"DISPLAY_BINDINGS",
 	"ENABLE_CUDA_GPU_GPU_DIRECT",
+	"ENABLE_STATS",
 	"HOME",
 	"LIMIT_CPU_MEM",
+	"LIMIT_CPU_NUMA_0_MEM",
 	"LIMIT_CPU_NUMA_MEM",
 	"LIMIT_CUDA_MEM",
 	"LIMIT_MAX_SUBMITTED_TASKS",
 	"LIMIT_MIN_SUBMITTED_TASKS",
+	"MAX_MEMORY_USE",
+	"MEMORY_STATS",
 	"NCPU",
 	"NCPUS",
 	"NCUDA",
@@ -55,11 +64,18 @@ static bool is_listed(const char *const *list, const char *name)
 	return *list != NULL;
 }
 
+/* For one of the first STARPU_MAXCUDADEVS. */
+static bool is_gpu_limit(const char *name)
+{
+	return !fnmatch(PREFIX "LIMIT_CUDA_[0-9]_MEM", name, 0) ||
+	       !fnmatch(PREFIX "LIMIT_CUDA_1[0-5]_MEM", name, 0);
+}
+
 static bool is_ignored(const char *name)
 {
 	const char *text = variable_text(name);
 	bool on;
-	if (!text || is_listed(honoured, name) || is_listed(for_builds, name))
+	if (!text || is_listed(honoured, name) || is_listed(for_builds, name) || is_gpu_limit(name))
 		return false;
 	return !parse_switch(text, &on) || !is_listed(on ? always_on : always_off, name);
 }

@@ -42,7 +42,7 @@ struct layer_hooks {
 };
 
 extern const struct layer_hooks binding_hooks, stream_hooks, vendor_hooks, loan_hooks, model_hooks,
-	task_hooks;
+	task_hooks, disk_hooks, traffic_hooks;
 
 /* ---- The machine ---- */
 

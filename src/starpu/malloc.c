@@ -1,5 +1,6 @@
 /* Allocation on the host and on devices. */
 #include "base/text.h"
+#include "starpu/disk.h"
 #include "starpu/handle.h"
 #include "starpu/settings.h"
 
@@ -31,6 +32,9 @@ void starpu_malloc_set_align(size_t alignment)
 
 static int allocate(unsigned node, void **ptr, size_t size, int flags)
 {
+	if (is_disk(node))
+		return rill_fail(-ENOTSUP, "node %u is a disk; open a file there with starpu_disk_open()",
+				 node);
 	if (node != RILL_HOST)
 		return rill_device_alloc(ptr, size ? size : 1, (int)node);
 	if (has(flags, STARPU_MALLOC_PINNED) && rill_node_count() > 1 && !layer_settings.no_pinning) {

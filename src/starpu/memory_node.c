@@ -1,21 +1,25 @@
 /* What a program may ask about memory nodes. */
-#include "starpu/layer.h"
+#include "starpu/disk.h"
 
 #include <starpu.h>
 
 bool layer_get_node(unsigned node, rill_node_info *info, const char *function)
 {
-	if (likely(!rill_get_node((int)node, info)))
+	if (likely(!rill_get_node(native_node(node), info))) {
+		/* What is spilled counts on the first disk. */
+		if (node > (unsigned)rill_node_count())
+			info->used = info->peak = 0;
 		return true;
+	}
 	if (!layer_require_running(function))
 		layer_fail(-EINVAL, function, "there is no memory node %d; they are 0 to %d", (int)node,
-			   rill_node_count() - 1);
+			   (int)starpu_memory_nodes_get_count() - 1);
 	return false;
 }
 
 unsigned starpu_memory_nodes_get_count(void)
 {
-	return (unsigned)rill_node_count();
+	return (unsigned)rill_node_count() + disk_count();
 }
 
 unsigned starpu_memory_nodes_get_count_by_kind(enum starpu_node_kind kind)
@@ -50,6 +54,8 @@ enum starpu_node_kind starpu_node_get_kind(unsigned node)
 	rill_node_info info;
 	if (node >= starpu_memory_nodes_get_count() || !layer_get_node(node, &info, __func__))
 		return STARPU_UNUSED;
+	if (is_disk(node))
+		return STARPU_DISK_RAM;
 	return info.kind == RILL_CUDA ? STARPU_CUDA_RAM : STARPU_CPU_RAM;
 }
 
@@ -58,6 +64,8 @@ int starpu_memory_node_get_devid(unsigned node)
 	rill_node_info info;
 	if (!layer_get_node(node, &info, __func__))
 		return -1;
+	if (is_disk(node))
+		return (int)node - rill_node_count();
 	return node == RILL_HOST ? 0 : info.ordinal;
 }
 
@@ -66,5 +74,7 @@ int starpu_memory_node_get_name(unsigned node, char *name, size_t size)
 	rill_node_info info;
 	if (!layer_get_node(node, &info, __func__))
 		return -EINVAL;
+	if (is_disk(node))
+		return snprintf(name, size, "Disk %d", starpu_memory_node_get_devid(node));
 	return node == RILL_HOST ? snprintf(name, size, "NUMA 0") : snprintf(name, size, "CUDA %u", node - 1);
 }

@@ -18,7 +18,10 @@ struct id_list {
 struct layer_settings {
 	rill_config config;
 	int reserved_cpus;
-	size_t host_limit; /* 0: none */
+	size_t gpu_limits[STARPU_MAXCUDADEVS]; /* of config.gpu_limits */
+	char swap_dir[PATH_MAX];
+	size_t swap_size; /* 0: no limit */
+	bool show_buses;
 	bool no_pinning;
 	bool show_bindings;
 	bool places_are_cores; /* and not hardware threads */
@@ -32,6 +35,9 @@ extern struct layer_settings layer_settings;
 
 /* `conf` may be NULL. Prints why it fails. */
 int layer_settings_load(const struct starpu_conf *conf);
+
+/* The part of that which limits.c reads. */
+int layer_limits_load(struct layer_settings *settings);
 
 /* ---- variables.c ----
  * Like layer_read_count(), each leaves its result alone if the variable is unset, empty or "auto". */

@@ -119,16 +119,32 @@ static int prepare(struct request *request, rill_use *use)
 		request->node = RILL_NO_NODE;
 	if (request->mode & (STARPU_SCRATCH | STARPU_REDUX))
 		return rill_fail(-EINVAL, "STARPU_SCRATCH and STARPU_REDUX are for tasks only");
-	return handle_prepare(request->handle, request->mode & ~(unsigned)STARPU_COMMUTE, request->ordered,
-			      use);
+	int status = handle_prepare(request->handle, request->mode & ~(unsigned)STARPU_COMMUTE,
+				    request->ordered, use);
+	if (status || request->node <= RILL_HOST || !is_disk((unsigned)request->node))
+		return status;
+	request->node = RILL_NO_NODE;
+	return placement_send_to_disk(request->handle);
+}
+
+/* An eviction is a hint, and does not say if the write failed. */
+static int check_in_file(starpu_data_handle_t handle)
+{
+	if (handle->root->custom || !starpu_data_test_if_allocated_on_node(handle, RILL_HOST))
+		return 0;
+	rill_release(handle->data);
+	return rill_fail(-EIO, "the value could not be written to its file, and is still in memory");
 }
 
 static int acquire(struct request request, const char *function)
 {
 	rill_use use = { 0 };
+	int node = request.node;
 	int status = prepare(&request, &use);
 	if (!status)
 		status = rill_acquire_on(use.data, request.node, use.access, NULL, NULL);
+	if (!status && node > RILL_HOST && (unsigned)node == request.handle->root->disk)
+		status = check_in_file(request.handle);
 	if (!status)
 		status = rill_hand_off(use.data);
 	if (!status && handle_writes_through(request.handle, request.mode))

@@ -238,11 +238,15 @@ int array_register(starpu_data_handle_t handle, int home_node, const void *inter
 	handle->data_dims = layout.dims;
 	for (unsigned i = 0; i < array.dims; i++)
 		handle->axis[i] = (unsigned char)i;
+	/* Like a temporary, it is packed wherever it is in memory. */
+	bool in_file = handle->disk && array_bytes(&array);
+	if (in_file)
+		array = array_packed_at(&array, NULL, RILL_HOST);
 	array_describe(handle, &array);
 	if (handle->id == STARPU_VECTOR_INTERFACE_ID)
 		handle->slice_base = ((const struct starpu_vector_interface *)interface)->slice_base;
 	rill_data *data;
-	status = rill_register(&data, layout);
+	status = in_file ? disk_register_array(&data, handle->disk, layout) : rill_register(&data, layout);
 	return status ? status : state_adopt(handle, data);
 }
 

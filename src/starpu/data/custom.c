@@ -27,13 +27,16 @@ static _Thread_local struct carving {
 	char *block;
 	size_t size, used;
 	unsigned node;
+	bool overflowed;
 } carving;
 
 uintptr_t handle_carve(unsigned node, size_t size)
 {
 	if (!carving.block || node != carving.node || carving.used >= carving.size ||
-	    size > carving.size - carving.used)
+	    size > carving.size - carving.used) {
+		carving.overflowed = true;
 		return 0;
+	}
 	char *piece = carving.block + carving.used;
 	carving.used +=
 		size ? (size + PIECE_ALIGNMENT - 1) / PIECE_ALIGNMENT * PIECE_ALIGNMENT : PIECE_ALIGNMENT;
@@ -57,7 +60,7 @@ bool handle_is_carved(uintptr_t address)
 static void begin_carving(const struct descriptor *copy, int node)
 {
 	size_t size = copy->handle->ops->dontcache ? 0 : copy->handle->extension->block_size;
-	carving = (struct carving){ copy->block, size, 0, (unsigned)node };
+	carving = (struct carving){ copy->block, size, 0, (unsigned)node, false };
 }
 
 static void *slot(starpu_data_handle_t handle, unsigned node)
@@ -97,7 +100,7 @@ static bool is_provided(const struct descriptor *copy, int node)
 	       copy->interface == slot(copy->handle, (unsigned)node);
 }
 
-static int allocate(const struct descriptor *copy, int node)
+static int allocate(struct descriptor *copy, int node)
 {
 	const struct starpu_data_interface_ops *ops = copy->handle->ops;
 	if (!ops->allocate_data_on_node)
@@ -107,6 +110,7 @@ static int allocate(const struct descriptor *copy, int node)
 			node);
 	begin_carving(copy, node);
 	starpu_ssize_t size = ops->allocate_data_on_node(copy->interface, (unsigned)node);
+	copy->is_all_in_block = carving.used && !carving.overflowed && carving.used >= (size_t)size;
 	carving.block = NULL;
 	return size < 0 ? rill_fail(-ENOMEM, "the interface's allocate_data_on_node gave %zd on node %d",
 				    (ssize_t)size, node)
@@ -117,6 +121,7 @@ static int place(void *descriptor, void *block, int node)
 {
 	struct descriptor *copy = descriptor;
 	copy->block = block;
+	copy->is_all_in_block = false;
 	if (!(copy->interface = take_interface(copy->handle, node)))
 		return rill_fail(-ENOMEM, "out of memory for an interface");
 	int status = is_provided(copy, node) ? 0 : allocate(copy, node);
@@ -139,10 +144,57 @@ static void forget(void *descriptor, int node)
 	state_drop(copy->handle);
 }
 
+/* StarPU's way for an interface with no copy methods. It finds the copies through their handles. */
+static int copy_by_packing(const struct descriptor *to, const struct descriptor *from)
+{
+	const struct starpu_data_interface_ops *ops = to->handle->ops;
+	void *packed = NULL;
+	starpu_ssize_t size = 0;
+	int result = ops->pack_data(from->handle, RILL_HOST, &packed, &size);
+	if (result >= 0)
+		result = ops->unpack_data(to->handle, RILL_HOST, packed, (size_t)size);
+	return result < 0 ? rill_fail(-EIO, "packing or unpacking the interface gave %d", result) : 0;
+}
+
+static bool has_own_slot(const struct descriptor *copy)
+{
+	return !(atomic_load(&copy->handle->extension->cloned) >> RILL_HOST & 1);
+}
+
 static int copy_contents(const rill_transfer *transfer)
 {
 	const struct descriptor *from = transfer->from, *to = transfer->to;
-	return methods_copy(to->handle->ops, transfer, from->interface, to->interface);
+	const struct starpu_data_interface_ops *ops = to->handle->ops;
+	const struct starpu_data_copy_methods *methods = ops->copy_methods;
+	bool has_method = methods && (methods->any_to_any || methods->ram_to_ram);
+	if (!has_method && transfer->from_node == RILL_HOST && transfer->to_node == RILL_HOST &&
+	    ops->pack_data && ops->unpack_data && has_own_slot(from) && has_own_slot(to))
+		return copy_by_packing(to, from);
+	return methods_copy(ops, transfer, from->interface, to->interface);
+}
+
+/* Whether the interface's bytes can be moved as they are. If not, only its pack_data knows their form. */
+static bool is_plain_bytes(const struct starpu_data_interface_ops *ops)
+{
+	return (ops->copy_methods && ops->copy_methods->any_to_any) ||
+	       ops->pack_data == starpu_interface_vector_ops.pack_data;
+}
+
+/* It would come back at another address, so it must not point into itself. */
+static int may_spill(const void *descriptor)
+{
+	const struct descriptor *copy = descriptor;
+	size_t size = copy->handle->extension->block_size;
+	if (!copy->is_all_in_block || !is_plain_bytes(copy->handle->ops) ||
+	    copy->interface != slot(copy->handle, RILL_HOST))
+		return false;
+	for (size_t offset = 0; offset + sizeof(uintptr_t) <= size; offset += sizeof(uintptr_t)) {
+		uintptr_t word;
+		memcpy(&word, copy->block + offset, sizeof word);
+		if (word - (uintptr_t)copy->block < size)
+			return false;
+	}
+	return true;
 }
 
 static const rill_custom_layout defined_layout = {
@@ -153,6 +205,7 @@ static const rill_custom_layout defined_layout = {
 	.forget = forget,
 	.copy = copy_contents,
 	.place_writes_on_host = 1,
+	.may_spill = may_spill,
 };
 
 /* ---- Registering ---- */
@@ -227,6 +280,8 @@ int defined_register(starpu_data_handle_t handle, int home_node, void *interface
 	int status = check_ops(handle->ops);
 	if (status)
 		return status;
+	if (handle->disk && !is_plain_bytes(handle->ops))
+		return rill_fail(-ENOTSUP, "an interface needs any_to_any to have its home on a disk");
 	starpu_data_register_ops(handle->ops);
 	handle->layout.node = home_node < 0 ? RILL_HOST : home_node;
 	if ((status = make_interfaces(handle, home_node, interface)))
@@ -235,7 +290,7 @@ int defined_register(starpu_data_handle_t handle, int home_node, void *interface
 	if (__builtin_add_overflow(size, USUAL_PIECES * PIECE_ALIGNMENT, &handle->extension->block_size) ||
 	    size > PTRDIFF_MAX)
 		return rill_fail(-EINVAL, "the size overflows: the interface gives %zu bytes", size);
-	struct descriptor home = { slot(handle, (unsigned)handle->layout.node), handle, NULL };
+	struct descriptor home = { slot(handle, (unsigned)handle->layout.node), handle, NULL, false };
 	rill_data *data;
 	status =
 		rill_register_custom(&data, &defined_layout, &home, home_node < 0 ? RILL_NO_NODE : home_node);

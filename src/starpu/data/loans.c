@@ -80,21 +80,17 @@ int loans_claim(starpu_data_handle_t handle, bool writes)
 
 /* ---- Beginning and ending ---- */
 
-/* A temporary has no address to lend until it has a copy on the host. */
+/* A temporary has no address to lend until it has a copy on the host that stays put. */
 static int anchor(starpu_data_handle_t parent)
 {
-	int status = access_fetch(parent, RILL_HOST);
-	if (status != -ENODATA)
-		return status;
-	if ((status = rill_acquire(parent->data, RILL_W, NULL)) || (status = rill_release(parent->data)))
-		return status;
-	return rill_invalidate(parent->data);
+	int status = rill_anchor(parent->data);
+	return status ? status : access_fetch_if_any(parent, RILL_HOST, true);
 }
 
 int loan_cut(struct partition *partition, struct starpu_data_filter *filter)
 {
 	starpu_data_handle_t parent = partition->parent;
-	int status = parent->temporary ? anchor(parent) : 0;
+	int status = parent->temporary || parent->root->disk ? anchor(parent) : 0;
 	if (status)
 		return status;
 	partition->is_loan = true;

@@ -85,7 +85,9 @@ starpu_ssize_t starpu_data_get_max_size(starpu_data_handle_t handle)
 
 int starpu_data_get_home_node(starpu_data_handle_t handle)
 {
-	return !state_is_given(handle, __func__) || handle->root->temporary ? -1 : handle->root->layout.node;
+	if (!state_is_given(handle, __func__) || handle->root->temporary)
+		return -1;
+	return handle->root->disk ? (int)handle->root->disk : handle->root->layout.node;
 }
 
 /* ---- Packing ---- */

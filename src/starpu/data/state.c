@@ -112,7 +112,7 @@ int state_check(starpu_data_handle_t handle)
 
 static int check_node(long long node)
 {
-	int count = rill_node_count();
+	int count = (int)starpu_memory_nodes_get_count();
 	if (!count)
 		return rill_fail(-EPERM, "call starpu_init() first");
 	if (node < 0 || node >= count)
@@ -164,6 +164,10 @@ int state_register(starpu_data_handle_t *handle, int home_node, void *interface,
 		return -ENOMEM;
 	made->temporary = home_node == -1;
 	store_relaxed(&made->blank, made->temporary);
+	if (home_node > 0 && is_disk((unsigned)home_node)) {
+		made->disk = (unsigned)home_node;
+		home_node = RILL_HOST;
+	}
 	status = array_is_stock(ops) ? array_register(made, home_node, interface)
 				     : defined_register(made, home_node, interface);
 	if (status)

@@ -3,8 +3,8 @@
 #ifndef RILL_STARPU_DATA_STATE_H
 #define RILL_STARPU_DATA_STATE_H
 
+#include "starpu/disk.h"
 #include "starpu/handle.h"
-#include "starpu/layer.h"
 
 #include <rill_layout.h>
 
@@ -67,6 +67,11 @@ int access_fetch_later(starpu_data_handle_t handle, int node);
 
 /* Either of those. Data with no value is no error. */
 int access_fetch_if_any(starpu_data_handle_t handle, int node, bool waits);
+
+/* ---- placement.c ---- */
+
+/* Sends the value to its file, or to where values spill, and drops the copies in memory. It does not wait. */
+int placement_send_to_disk(starpu_data_handle_t handle);
 
 /* ---- array.c: strided interfaces. An array is a rill_layout with every stride spelled out. ---- */
 

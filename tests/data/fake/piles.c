@@ -206,7 +206,8 @@ TEST_EACH(temporaries_do_not_pile_up_on_gpus_or_on_the_way, SHAPES * 3 * 2)
 TEST_EACH(invalidated_temporaries_give_their_memory_back, SHAPES)
 {
 	start_gpus(.ncuda = 1, .workers_per_gpu = WORKERS / 2, .ncpu = WORKERS / 2);
-	ck_assert_uint_le(peak_of(_i, (struct program){ RILL_CPU, RILL_CUDA, .invalidates = true }, false), MOST_ALIVE);
+	ck_assert_uint_le(peak_of(_i, (struct program){ RILL_CPU, RILL_CUDA, .invalidates = true }, false),
+			  MOST_ALIVE);
 	stop_gpus();
 }
 

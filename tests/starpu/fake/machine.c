@@ -178,3 +178,15 @@ TEST(results_come_home_during_a_pause)
 	starpu_data_unregister(handle);
 	stop_starpu_on_fake();
 }
+
+TEST(one_gpu_may_have_a_limit_of_its_own)
+{
+	setenv("STARPU_LIMIT_CUDA_MEM", "1", 1);
+	setenv("STARPU_LIMIT_CUDA_1_MEM", "2", 1);
+	capture_stderr();
+	start_starpu_on_fake(1, 2);
+	ck_assert_str_eq(restore_stderr(), "");
+	ck_assert_int_eq(starpu_memory_get_total(1), 1 << 20);
+	ck_assert_int_eq(starpu_memory_get_total(2), 2 << 20);
+	stop_starpu_on_fake();
+}
