@@ -31,11 +31,12 @@ struct page {
 	struct extent *extent;
 	bool saved; /* `place` has the value */
 
-	/* The pager's, under its lock. */
+	/* The pager's, under its lock. They start a word of their own, since a compiler may load one whole.
+	 */
+	struct page_list *list;
 	bool resident, wished;
 	unsigned holds, acquisitions; /* the second are the program's, and among the first */
 	unsigned expected, demanded;  /* the ready tasks that use it; the control tasks among them */
-	struct page_list *list;
 	TAILQ_ENTRY(page) in_list, among_wishes;
 };
 
