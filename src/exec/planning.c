@@ -124,7 +124,10 @@ void planning_begin(struct planning *planning, bool is_whole)
 	bool is_needed =
 		!plan->outlook.workspace.exhausted && (plan->reorders || planning_has_evicted(planning));
 	planning->size = plan->outlook.task_index.count;
-	planning->submitted = planning->submitted_before;
+	/* The exploration often keeps up with a program that is still submitting. */
+	uint64_t submitted = progress_submitted();
+	bool saw_all = submitted - progress_finished() <= planning->size + planning->size / SMALL_GROWTH;
+	planning->submitted = saw_all ? submitted : planning->submitted_before;
 	store_relaxed(&planning->victims, eviction_count(planning->node));
 	store_relaxed(&planning->state, PLANNING_BUSY);
 	if (is_needed && planning->size <= MOST_PLANNED_AT_ONCE) {

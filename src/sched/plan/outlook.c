@@ -63,12 +63,15 @@ static void add_use(struct outlook *outlook, const struct use *use)
 	outlook->uses = uses;
 }
 
-/* An unmeasured task is taken to pass over its data once, at 128 GB/s. */
+/* Kernels are timed while they share the device with those of other streams, so it gets through them several times
+ * as fast as their times add up to. An unmeasured task is guessed from its size. */
+enum { SHARERS = 3, BYTES_A_NANOSECOND = 128 };
+
 static float time_of(const struct task *task, int node)
 {
 	struct lookup lookup = model_look_up(task);
 	uint64_t time = model_predict(&lookup, nodes[node].kind);
-	return (float)(time ? time : lookup.bytes / 128 + MICROSECOND);
+	return (float)(time ? time : lookup.bytes / BYTES_A_NANOSECOND + MICROSECOND) / SHARERS;
 }
 
 static void describe(struct outlook *outlook, uint32_t number)

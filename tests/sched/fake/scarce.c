@@ -3,7 +3,7 @@
 
 #include "device/link.h"
 
-enum { TILE = 16 << 10, KERNEL_NS = 300000, SIDE = 12, MOST_TILES = 3 * SIDE * SIDE };
+enum { TILE = 16 << 10, KERNEL_NS = 300000, SHARERS = 3, SIDE = 12, MOST_TILES = 3 * SIDE * SIDE };
 
 static rill_data *tiles[MOST_TILES];
 
@@ -41,8 +41,9 @@ static void submit_update(int target, int first, int second, int priority)
 		task.uses[1] = (rill_use){ tiles[first], RILL_R };
 	if (second >= 0)
 		task.uses[2] = (rill_use){ tiles[second], RILL_R };
+	/* As on a real GPU, where kernels are timed beside others. */
 	for (int i = 0; i < SERIES_LENGTH; i++)
-		assert_ok(rill_add_timing(&task, RILL_CUDA, KERNEL_NS));
+		assert_ok(rill_add_timing(&task, RILL_CUDA, (uint64_t)SHARERS * KERNEL_NS));
 	assert_ok(rill_submit(&task));
 }
 
