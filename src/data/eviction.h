@@ -32,7 +32,7 @@ void eviction_unlist(struct data *data, int node);
 void replica_cool(struct data *data, int node);
 
 /* A replica's next use: a number that grows with the time until then, or one of these. */
-enum { USE_UNKNOWN, USE_NONE, FIRST_USE };
+enum { USE_UNKNOWN, USE_NONE, USE_AT_ONCE, FIRST_USE };
 
 /* Takes no lock of the data's. */
 void replica_expect(struct data *data, int node, uint32_t next_use);

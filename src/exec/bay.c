@@ -20,6 +20,7 @@ struct berth {
 	struct booking booking;
 	uint32_t step;
 	int worker;
+	bool has_room;
 	bool fetched, clear;   /* its data is on its way; nothing at all is in its way */
 	size_t fetched_bytes;  /* what the bay fetched for it */
 	struct fence obstacle; /* what it was last seen to wait for */
@@ -202,13 +203,14 @@ static void sort_again(struct bay *bay)
 	}
 }
 
-void bay_add(struct worker *worker, struct booking booking, uint32_t step)
+void bay_add(struct worker *worker, struct booking booking, uint32_t step, bool has_room)
 {
 	struct bay *bay = worker->crew->bay;
 	size_t bytes;
 	struct berth berth = { .urgency = booking.task->job,
 			       .booking = booking,
 			       .step = step,
+.has_room = has_room,
 			       .worker = booking.task->worker,
 			       .fetched = !missing(booking.task, worker->node, &bytes).time };
 	lock_after_flush(&bay->lock);
@@ -289,7 +291,7 @@ static struct berth *next_to_fetch(struct bay *bay, const struct worker *worker,
 			continue;
 		*load = missing(berth->booking.task, worker->node, bytes);
 		if (load->time)
-			return berth->step != NO_STEP || bay->fetched_bytes + *bytes <= bay->fetch_limit
+			return berth->has_room || bay->fetched_bytes + *bytes <= bay->fetch_limit
 				       ? berth
 				       : NULL;
 		berth->fetched = true;

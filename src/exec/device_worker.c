@@ -60,7 +60,7 @@ static struct booking gather(struct feeder *feeder, bool may_launch)
 		struct booking booking = book(feeder->worker, task);
 		if (may_launch && !booking.heavy && bay_is_quiet(feeder->bay))
 			return booking;
-		bay_add(feeder->worker, booking, NO_STEP);
+		itinerary_pass_on(feeder->worker, booking);
 	}
 	if (feeder->next && bay_is_full(feeder->bay)) {
 		dispatch_one(feeder->next);

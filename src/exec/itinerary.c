@@ -2,6 +2,7 @@
 
 #include "data/eviction.h"
 #include "exec/bay.h"
+#include "task/handle.h"
 #include <stdlib.h>
 
 struct itinerary *itinerary_create(int node, bool may_reorder)
@@ -58,10 +59,28 @@ void itinerary_park(struct worker *worker, struct task *task)
 	pthread_mutex_unlock(&worker->crew->itinerary->lock);
 }
 
+static void expect_all(const struct task *task, int node, uint32_t next_use)
+{
+	for_each_use (use, task)
+		if (use_access(use))
+			replica_expect(&use->handle->data, node, next_use);
+}
+
+/* What is fetched for it must not be the first to go, as data that the plan does not expect. */
+void itinerary_pass_on(struct worker *worker, struct booking booking)
+{
+	if (load_relaxed(&worker->crew->itinerary->has_plan))
+		expect_all(booking.task, worker->node, USE_AT_ONCE);
+	bay_add(worker, booking, NO_STEP, false);
+}
+
 static void send_to_bay(struct worker *worker, struct task *task, uint32_t step)
 {
 	bay_count_parked_time(worker->crew->bay, -(int64_t)task->booked_time);
-	bay_add(worker, book(worker, task), step);
+	if (step == NO_STEP)
+		itinerary_pass_on(worker, book(worker, task));
+	else
+		bay_add(worker, book(worker, task), step, !worker->crew->itinerary->progression->plan.outlook.rivals);
 	atomic_fetch_sub(&worker->crew->itinerary->parked_count, 1);
 }
 
@@ -123,19 +142,13 @@ static void look_out(struct worker *worker)
 	planning_begin(&itinerary->planning, bay_look_out(worker->crew->bay, outlook));
 }
 
-static uint32_t unknown_use(const struct data *data, void *arg)
-{
-	(void)data, (void)arg;
-	return USE_UNKNOWN;
-}
-
 /* `next` may be NULL. */
 static void change_plan(struct worker *worker, struct progression *next)
 {
 	struct itinerary *itinerary = worker->crew->itinerary;
 	struct task_list parked = take_parked(itinerary), recalled = { 0 };
 	if (next || itinerary->progression)
-		eviction_foresee(worker->node, next ? progression_next_use : unknown_use, next);
+		eviction_foresee(worker->node, progression_next_use, next);
 	planning_discard(itinerary->progression);
 	itinerary->progression = next;
 	itinerary->has_met_stray = false;
@@ -179,14 +192,19 @@ void itinerary_advance(struct worker *worker)
 
 /* ---- Following the tasks ---- */
 
-void itinerary_follow_launch(struct itinerary *itinerary, struct task_ref task)
+void itinerary_follow_launch(struct itinerary *itinerary, struct task *task)
 {
 	lock_after_flush(&itinerary->lock);
-	uint32_t step = step_of(itinerary, task);
-	if (step != NO_INDEX)
+	uint32_t step = step_of(itinerary, task_ref_of(task));
+	if (step != NO_INDEX) {
 		progression_launch(itinerary->progression, step);
-	else
+	} else {
 		itinerary->has_met_stray = true;
+		for_each_use (use, task)
+			if (use_access(use))
+				replica_expect(&use->handle->data, own_node(),
+					       progression_next_use(&use->handle->data, itinerary->progression));
+	}
 	pthread_mutex_unlock(&itinerary->lock);
 }
 

@@ -10,8 +10,8 @@
 #ifndef RILL_EXEC_ITINERARY_H
 #define RILL_EXEC_ITINERARY_H
 
+#include "exec/booking.h"
 #include "exec/planning.h"
-#include "exec/worker.h"
 
 struct itinerary {
 	/* Written under the lock, and read without. */
@@ -46,14 +46,17 @@ void itinerary_park(struct worker *worker, struct task *task);
 /* Moves tasks on to the bay, and renews the plan when that is due. */
 void itinerary_advance(struct worker *worker);
 
-void itinerary_follow_launch(struct itinerary *itinerary, struct task_ref task);
+/* Instead of bay_add(), for a task that is not parked. */
+void itinerary_pass_on(struct worker *worker, struct booking booking);
+
+void itinerary_follow_launch(struct itinerary *itinerary, struct task *task);
 void itinerary_follow_end(struct itinerary *itinerary, struct task_ref task);
 
 /* Once the task is enqueued, and before it is released. */
 static inline void itinerary_note_launch(struct itinerary *itinerary, struct task *task)
 {
 	if (unlikely(load_relaxed(&itinerary->has_plan)))
-		itinerary_follow_launch(itinerary, task_ref_of(task));
+		itinerary_follow_launch(itinerary, task);
 }
 
 /* For every task that the workers have taken, once it is complete or will not run here after all. */

@@ -101,15 +101,23 @@ static void *work_out(void *arg)
 	return NULL;
 }
 
-static void describe_device(const struct planning *planning, struct plan *plan)
+static size_t room_on(int node)
 {
-	enum { SAMPLE = 16 << 20 };
-	const struct arena *arena = &nodes[planning->node].arena;
-	size_t usable = load_relaxed(&arena->usable), pinned = eviction_pinned(planning->node);
-	plan->capacity = usable > pinned ? usable - pinned : 0;
+	size_t usable = load_relaxed(&nodes[node].arena.usable), pinned = eviction_pinned(node);
+	return usable > pinned ? usable - pinned : 0;
+}
+
+/* Devices that share the work each plan for all their memory, less a part for the inputs that several need. */
+static void describe_memory(const struct planning *planning, struct plan *plan)
+{
+	enum { SAMPLE = 16 << 20, REPLICATED = 4 };
+	size_t others = 0;
+	int rival;
+	for_each_node (rival, plan->outlook.rivals)
+		others += room_on(rival);
+	plan->capacity = room_on(planning->node) + others - others / REPLICATED;
 	plan->load_time = (double)link_time(RILL_HOST, planning->node, SAMPLE) / SAMPLE;
-	plan->reorders = planning->may_reorder &&
-			 plan->outlook.bytes > planning->all_capacity - arena->plan.capacity + plan->capacity;
+	plan->reorders = planning->may_reorder && plan->outlook.bytes > room_on(planning->node) + others;
 }
 
 void planning_begin(struct planning *planning, bool is_whole)
@@ -120,7 +128,7 @@ void planning_begin(struct planning *planning, bool is_whole)
 		store_relaxed(&planning->next_look, 0);
 		return;
 	}
-	describe_device(planning, plan);
+	describe_memory(planning, plan);
 	bool is_needed =
 		!plan->outlook.workspace.exhausted && (plan->reorders || planning_has_evicted(planning));
 	planning->size = plan->outlook.task_index.count;

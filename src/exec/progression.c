@@ -54,6 +54,9 @@ static uint32_t next_use_of(struct progression *progression, uint32_t data)
 		datum->next_use = rehearsal->next[datum->next_use];
 	if (datum->next_use == NO_INDEX)
 		return USE_NONE;
+	/* Its next use may well be on another device. */
+	if (progression->plan.outlook.rivals && !datum->admitted)
+		return USE_UNKNOWN;
 	/* Data may have come since the outlook was taken, so its first load is no sign that it should go. */
 	bool is_reloaded =
 		rehearsal->loads[datum->next_use] && (datum->next_use != rehearsal->first_use[data] ||
@@ -64,7 +67,7 @@ static uint32_t next_use_of(struct progression *progression, uint32_t data)
 uint32_t progression_next_use(const struct data *data, void *arg)
 {
 	struct progression *progression = arg;
-	uint32_t number = index_find(&progression->plan.outlook.data_index, data);
+	uint32_t number = progression ? index_find(&progression->plan.outlook.data_index, data) : NO_INDEX;
 	return number == NO_INDEX ? USE_UNKNOWN : next_use_of(progression, number);
 }
 

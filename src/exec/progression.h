@@ -19,7 +19,7 @@ struct progression {
 /* After plan_make(). False when out of memory. */
 bool progression_start(struct progression *progression);
 
-/* A next use for data/eviction.h. `arg` is the progression. */
+/* A next use for data/eviction.h. `arg` is the progression, or NULL. */
 uint32_t progression_next_use(const struct data *data, void *arg);
 
 void progression_park(struct progression *progression, uint32_t step);

@@ -79,6 +79,7 @@ static void describe(struct outlook *outlook, uint32_t number)
 	const struct task *task = outlook->tasks[number].ref.task;
 	if (task->kind != TASK_CODELET || !(task->job.nodes & node_bit(outlook->node)))
 		return;
+	outlook->rivals |= task->job.nodes & ~(node_bit(outlook->node) | node_bit(RILL_HOST));
 	uint32_t first_use = outlook->use_count;
 	for_each_use (use, task)
 		if (use_access(use) && use->handle->data.layout.bytes &&

@@ -121,6 +121,20 @@ TEST_EACH(the_victim_is_the_tile_that_is_next_used_last, 2)
 	assert_ok(rill_shutdown());
 }
 
+/* These policies keep their own order, and the tiles that wait for the next lap are all expected. */
+TEST_EACH(what_is_fetched_ahead_stays_until_it_is_used, 2)
+{
+	enum { ROOM = 16, COUNT = 64, LAPS = 3 };
+
+	start_with_room(ROOM, COUNT, _i ? "eager" : "ws");
+	for (int task = 0; task < COUNT * LAPS; task++)
+		submit_update(task % COUNT, -1, -1, 0);
+	assert_ok(rill_resume());
+	assert_ok(rill_wait_all());
+	ck_assert_uint_le(stats_now().bytes_in / TILE, COUNT * LAPS + ROOM / 2);
+	assert_ok(rill_shutdown());
+}
+
 /* The tiles are given up in a scattered order, the even ones first. */
 TEST(a_large_block_evicts_only_a_run_of_neighbours)
 {
