@@ -4,6 +4,7 @@
  * does every task while a long one is about. When memory is short, the itinerary stands before the bay. */
 #include "exec/bay.h"
 #include "exec/dispatch.h"
+#include "exec/fetch_group.h"
 #include "exec/idle.h"
 #include "exec/itinerary.h"
 #include "exec/launch.h"
@@ -20,6 +21,7 @@ struct feeder {
 	struct bay *bay;
 	struct itinerary *itinerary;
 	struct task *next; /* a successor that the policy let the worker keep */
+	struct fetch_group group;
 
 	unsigned in_flight;
 	uint64_t queued_time;  /* the sum of their times */
@@ -69,17 +71,29 @@ static struct booking gather(struct feeder *feeder, bool may_launch)
 	return (struct booking){ 0 };
 }
 
+static struct booking form_group(struct feeder *feeder, struct booking booking)
+{
+	while (booking.task && fetch_group_add(&feeder->group, feeder->worker, booking))
+		booking = gather(feeder, true);
+	fetch_group_start_copies(&feeder->group, feeder->worker);
+	return fetch_group_take(&feeder->group);
+}
+
 static struct booking choose(struct feeder *feeder)
 {
 	bool may_launch = has_room(feeder) && fence_passed(feeder->stall);
 	struct booking booking = { 0 };
+	if (may_launch && unlikely(!fetch_group_is_empty(&feeder->group)))
+		return fetch_group_take(&feeder->group);
 	/* What the heavy tasks have left behind goes first. */
 	if (may_launch && unlikely(!bay_is_empty(feeder->bay)) && bay_is_quiet(feeder->bay))
 		booking = bay_take(feeder->worker, false, &feeder->stall);
-	if (!booking.task)
-		booking = gather(feeder, may_launch);
 	if (booking.task)
 		return booking;
+	if ((booking = gather(feeder, may_launch)).task)
+		return unlikely(fetch_group_suits(booking.task, feeder->worker->node))
+			       ? form_group(feeder, booking)
+			       : booking;
 	itinerary_advance(feeder->worker);
 	while (bay_fetch_ahead(feeder->worker) && !may_launch)
 		continue;
