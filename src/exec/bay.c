@@ -210,7 +210,7 @@ void bay_add(struct worker *worker, struct booking booking, uint32_t step, bool 
 	struct berth berth = { .urgency = booking.task->job,
 			       .booking = booking,
 			       .step = step,
-.has_room = has_room,
+			       .has_room = has_room,
 			       .worker = booking.task->worker,
 			       .fetched = !missing(booking.task, worker->node, &bytes).time };
 	lock_after_flush(&bay->lock);
@@ -254,7 +254,7 @@ bool bay_look_out(struct bay *bay, struct outlook *outlook)
 	lock_after_flush(&bay->lock);
 	bool is_whole = !bay->fetching;
 	for (size_t i = 0; is_whole && i < MAX_WORKERS_PER_GPU; i++)
-		if (order_pin_if_unreleased(bay->taken[i]))
+		if (order_try_pin(bay->taken[i]))
 			outlook_add_successors(outlook, pinned[count++] = bay->taken[i].task);
 	if (is_whole) {
 		for_each_berth (berth, bay)
@@ -291,9 +291,8 @@ static struct berth *next_to_fetch(struct bay *bay, const struct worker *worker,
 			continue;
 		*load = missing(berth->booking.task, worker->node, bytes);
 		if (load->time)
-			return berth->has_room || bay->fetched_bytes + *bytes <= bay->fetch_limit
-				       ? berth
-				       : NULL;
+			return berth->has_room || bay->fetched_bytes + *bytes <= bay->fetch_limit ? berth
+												  : NULL;
 		berth->fetched = true;
 	}
 	return NULL;

@@ -27,7 +27,8 @@ bool bay_is_quiet(const struct bay *bay);
 
 /* The rest is for the device's workers. Each may add one task to a bay that it did not find full. */
 
-/* A task with a step in the itinerary's plan goes by that. Only so much is fetched ahead, unless it `has_room`. */
+/* A task with a step in the itinerary's plan goes by that. Only so much is fetched ahead, unless it
+ * `has_room`. */
 void bay_add(struct worker *worker, struct booking booking, uint32_t step, bool has_room);
 
 struct outlook;

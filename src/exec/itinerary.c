@@ -80,7 +80,8 @@ static void send_to_bay(struct worker *worker, struct task *task, uint32_t step)
 	if (step == NO_STEP)
 		itinerary_pass_on(worker, book(worker, task));
 	else
-		bay_add(worker, book(worker, task), step, !worker->crew->itinerary->progression->plan.outlook.rivals);
+		bay_add(worker, book(worker, task), step,
+			!worker->crew->itinerary->progression->plan.outlook.rivals);
 	atomic_fetch_sub(&worker->crew->itinerary->parked_count, 1);
 }
 
@@ -202,8 +203,9 @@ void itinerary_follow_launch(struct itinerary *itinerary, struct task *task)
 		itinerary->has_met_stray = true;
 		for_each_use (use, task)
 			if (use_access(use))
-				replica_expect(&use->handle->data, own_node(),
-					       progression_next_use(&use->handle->data, itinerary->progression));
+				replica_expect(
+					&use->handle->data, own_node(),
+					progression_next_use(&use->handle->data, itinerary->progression));
 	}
 	pthread_mutex_unlock(&itinerary->lock);
 }

@@ -107,7 +107,8 @@ static size_t room_on(int node)
 	return usable > pinned ? usable - pinned : 0;
 }
 
-/* Devices that share the work each plan for all their memory, less a part for the inputs that several need. */
+/* Devices that share the work each plan for all their memory, less a part for the inputs that several need.
+ */
 static void describe_memory(const struct planning *planning, struct plan *plan)
 {
 	enum { SAMPLE = 16 << 20, REPLICATED = 4 };

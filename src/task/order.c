@@ -390,9 +390,17 @@ bool order_pin(struct task *task)
 	return state && !(state & TASK_CLOSED) && change_state(task, state, TASK_LOCKED);
 }
 
-bool order_pin_if_unreleased(struct task_ref task)
+bool order_try_pin(struct task_ref task)
 {
-	return task.task && change_state(task.task, task.serial << TASK_SERIAL_SHIFT, TASK_LOCKED);
+	enum { TRIES = 256 };
+	uint64_t open = task.serial << TASK_SERIAL_SHIFT;
+	for (int tries = 0; tries < TRIES && !task_ref_is_released(task); tries++) {
+		uint64_t state = open;
+		if (atomic_compare_exchange_strong(&task.task->state, &state, open | TASK_LOCKED))
+			return true;
+		cpu_relax();
+	}
+	return false;
 }
 
 void order_unpin(struct task *task)

@@ -48,8 +48,11 @@ void order_release(struct task *task, struct task_list *ready);
 
 /* For diagnosis. Keeps an unreleased task from being released, and returns false for any other slot. */
 bool order_pin(struct task *task);
-bool order_pin_if_unreleased(struct task_ref task);
 void order_unpin(struct task *task);
+
+/* For a caller that has pins already, and so must not wait for one: it also gives up on a task that stays
+ * pinned. */
+bool order_try_pin(struct task_ref task);
 
 /* For diagnosis. Calls `visit` on each task that waits directly for this pinned one. */
 void order_visit_successors(struct task *task, void (*visit)(struct task *successor, void *arg), void *arg);

@@ -63,8 +63,8 @@ static void add_use(struct outlook *outlook, const struct use *use)
 	outlook->uses = uses;
 }
 
-/* Kernels are timed while they share the device with those of other streams, so it gets through them several times
- * as fast as their times add up to. An unmeasured task is guessed from its size. */
+/* Kernels are timed while they share the device with those of other streams, so it gets through them several
+ * times as fast as their times add up to. An unmeasured task is guessed from its size. */
 enum { SHARERS = 3, BYTES_A_NANOSECOND = 128 };
 
 static float time_of(const struct task *task, int node)
@@ -117,8 +117,8 @@ void outlook_explore(struct outlook *outlook)
 {
 	for (uint32_t number = 0; number < outlook->task_index.count; number++) {
 		struct task *task = outlook->tasks[number].ref.task;
-		/* Only one that is still being submitted refuses. */
-		if (!order_pin(task))
+		/* It may still be being submitted, or be a postponed one that some explorer has pinned. */
+		if (!order_try_pin(outlook->tasks[number].ref))
 			continue;
 		order_visit_successors(task, add_successor, &(struct visit){ outlook, number });
 		order_unpin(task);

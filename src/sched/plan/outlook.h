@@ -29,7 +29,7 @@ struct outlook_data {
 struct outlook {
 	struct workspace workspace;
 	int node;
-	uint64_t rivals; /* the other devices that may run some of its tasks */
+	uint64_t rivals;                     /* the other devices that may run some of its tasks */
 	struct index task_index, data_index; /* with the counts */
 	struct outlook_task *tasks;
 	struct outlook_data *data;
