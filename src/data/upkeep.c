@@ -52,7 +52,11 @@ static void set_valid(struct data *data, uint64_t valid)
 		data_lock(data);
 		copies->lost_with = NULL;
 		copies->written_behind = false;
-		copies->replicas[data->home_node].filled = (struct fence){ 0 };
+		/* A discarded value may still be on its way home, and overlapping parts must wait for that.
+		 */
+		struct fence *filled = &copies->replicas[data->home_node].filled;
+		if (valid || fence_passed(*filled))
+			*filled = (struct fence){ 0 };
 	}
 	if (data->page) {
 		data->page->saved = valid && data->page->home == PAGE_IN_FILE;

@@ -115,3 +115,25 @@ TEST(only_the_part_that_is_used_moves)
 	assert_ints(home + INTS / 2, INTS / 4, 1, 0);
 	stop_gpus();
 }
+
+/* The part's result is on its way home behind the slow kernel when its value is given up. */
+TEST(an_invalidated_part_has_left_the_home_before_its_parent_is_read)
+{
+	enum { PART_INTS = 32 << 10, ALL_INTS = 2 * PART_INTS };
+	rill_data *parts[2];
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	int *home = alloc_ints(ALL_INTS, true);
+	rill_data *vector = register_ints(home, ALL_INTS);
+	assert_ok(rill_partition(vector, 0, 2, NULL, parts));
+	assert_ok(rill_pause());
+	submit_update(ON_GPU(0), parts[1], NULL, ADD_SLOWLY(1));
+	assert_ok(rill_wont_use(parts[1]));
+	assert_ok(rill_invalidate(parts[1]));
+	assert_ok(rill_prefetch(vector, 1, RILL_R));
+	assert_ok(rill_resume());
+	submit_update(ON_GPU(0), parts[1], NULL, FILL(0));
+	assert_data(vector, 0, 0);
+	stop_rill();
+	free_ints(home, true);
+	check_machine();
+}
