@@ -53,7 +53,7 @@ void residence_withdraw_pages(struct task *task)
 static void wish_inputs(struct task *successor, void *arg)
 {
 	size_t *allowance = arg;
-	if (!*allowance || !order_pin(successor))
+	if (!*allowance || !order_try_pin(task_ref_of(successor)))
 		return;
 	for (uint32_t i = 0; successor->kind == TASK_CODELET && i < successor->use_count; i++) {
 		struct page *page = successor->uses[i].access & RILL_R ? page_of(&successor->uses[i]) : NULL;

@@ -163,7 +163,7 @@ TEST(a_file_that_fails_later_gives_errors)
 	start_limited(1, 0, false);
 	assert_ok(rill_register_file(&first, ints(FILE_INTS / 2), path(), 0, 0));
 	assert_ok(rill_register_file(&last, ints(FILE_INTS / 2), path(), FILE_INTS / 2 * sizeof(int), 0));
-	assert_ok(truncate(path(), 3 * FILE_INTS));
+	assert_ok(truncate(path(), (off_t)3 * FILE_INTS));
 	assert_fails(rill_acquire(last, RILL_R, NULL), -EIO, "128 KiB", "cut short");
 	submit_check(last, 0);
 	assert_fails(rill_wait_all(), -EIO, "\"check\"", "cut short");

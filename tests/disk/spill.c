@@ -219,7 +219,7 @@ TEST(space_in_the_file_is_reused)
 	enum { LIVE = 8 };
 	rill_data *live[LIVE] = { 0 };
 	start_limited(1, 3, true);
-	limit_file_size(LIVE * 3 * BLOCK_BYTES);
+	limit_file_size(BLOCK_BYTES * 3 * LIVE);
 	for (int i = 0; i < 30 * LIVE; i++) {
 		rill_data **slot = &live[i * 5 % LIVE];
 		if (*slot) {
@@ -231,7 +231,7 @@ TEST(space_in_the_file_is_reused)
 		assert_ok(try_ramp(*slot, i));
 	}
 	assert_ok(rill_wait_all());
-	ck_assert_uint_ge(node_now(RILL_HOST).evictions, 10 * LIVE);
+	ck_assert_uint_ge(node_now(RILL_HOST).evictions, (uint64_t)10 * LIVE);
 	stop_rill();
 }
 
@@ -300,7 +300,7 @@ TEST_EACH(a_custom_layout_spills_unless_it_keeps_things_elsewhere, 2)
 TEST(a_killed_process_leaves_nothing_behind)
 {
 	int has_spilled[2], status;
-	char byte = 0;
+	unsigned char byte = 0;
 	ck_assert_int_eq(scratch_entries(), 0);
 	assert_ok(pipe(has_spilled));
 	pid_t child = fork();

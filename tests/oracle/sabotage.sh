@@ -30,7 +30,7 @@ breaks scratch share-scratch 'wrong|gave 0, not the error|though its input had f
 breaks events ignore-events 'which it comes after|which it completes after|though its input had failed'
 breaks invalidate keep-invalidated 'gave 0, not the error'
 breaks workers ignore-pauses 'started in the pause'
-fails 'saw no failures across a switch' "${check[@]}" --features partitions --steps 1 --programs 400
+fails 'saw no .*(parts|boxes|switch)' "${check[@]}" --features partitions --steps 1 --programs 400
 
 fails 'the task ran on worker' SABOTAGE=ignore-placement "${check[@]}"
 fails 'the callback had run 0 times' SABOTAGE=drop-callbacks "${check[@]}"
