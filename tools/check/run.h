@@ -27,6 +27,7 @@ struct record {
 	rill_data *handle; /* of an acquire */
 	struct array view;
 	bool held;
+	bool is_usable; /* what is held is as expected */
 	sem_t answered; /* posted by a callback that leaves the release to the submitter */
 };
 

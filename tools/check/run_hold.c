@@ -10,7 +10,7 @@ static void begin_hold(struct record *record, int status, const rill_view *view)
 	if (record->step->node == RILL_NO_NODE)
 		expect(record, !view->ptr, (int)datum_of(record), "the view on no node has a pointer");
 	else if (expect_view(record, 0, view, &record->view))
-		expect_value(record, "when acquired", &record->view);
+		record->is_usable = expect_value(record, "when acquired", &record->view);
 }
 
 static void *release(void *arg)
@@ -53,7 +53,8 @@ static void end_hold(struct record *record)
 {
 	if (!record->held)
 		return;
-	if (verdict_is_clean(record->run->verdict))
+	/* Also after a mismatch in a later step, or this one's readers would be reported instead. */
+	if (record->is_usable)
 		work_on_held_data(record);
 	if (record->step->agent == BY_OTHER_THREAD)
 		expect_success(record, "rill_hand_off()", rill_hand_off(record->handle));
