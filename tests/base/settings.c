@@ -66,6 +66,8 @@ static void assert_chosen_values(const char *source)
 	assert_shown("RILL_SCHED", "eager", source);
 	assert_shown("RILL_CUDA_DEVICES", "5,0,1,2", source);
 	assert_shown("RILL_DEVICE_LIMIT", "1.5 GiB", source);
+	assert_shown("RILL_HOST_LIMIT", "256 MiB", source);
+	assert_shown("RILL_SPILL_DIR", "/My Scratch", source);
 	assert_shown("RILL_ENABLE_GPU_DIRECT", "off", source);
 	assert_shown("RILL_BIND", "on", source);
 	assert_shown("RILL_MODEL_DIR", "/Some/Where", source);
@@ -108,6 +110,8 @@ TEST(values_as_people_type_them)
 	setenv("RILL_ENABLE_GPU_DIRECT", "False", 1);
 	setenv("RILL_COPY_THREADS", "None", 1);
 	setenv("RILL_PINNED_LIMIT", " 64m\r", 1);
+	setenv("RILL_HOST_LIMIT", "256 mib\r", 1);
+	setenv("RILL_SPILL_DIR", "\"/My Scratch\"\r", 1);
 	setenv("RILL_CUDA_SPLIT", "+4", 1);
 	setenv("RILL_BIND", "TRUE", 1);
 	setenv("RILL_MODEL_DIR", " '/Some/Where'\r", 1);
@@ -128,6 +132,8 @@ TEST(the_struct_wins_over_the_environment)
 				       .workers_per_gpu = 3,
 				       .copy_threads = RILL_NONE,
 				       .pinned_limit = 64 << 20,
+				       .host_limit = 256 << 20,
+				       .spill_dir = "/My Scratch",
 				       .cuda_split = 4,
 				       .enable_gpu_direct = RILL_OFF,
 				       .bind = RILL_ON,
