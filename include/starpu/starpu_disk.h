@@ -15,7 +15,7 @@ extern struct starpu_disk_ops starpu_disk_stdio_ops;
 extern struct starpu_disk_ops starpu_disk_unistd_ops;
 extern struct starpu_disk_ops starpu_disk_unistd_o_direct_ops;
 
-#define STARPU_DISK_SIZE_MIN (16 * 1024 * 1024)
+#define STARPU_DISK_SIZE_MIN (16 << 20)
 
 /* `folder` is a path. One that has to be made is removed at shutdown, if empty. `size` is the most bytes to
  * spill there, or negative for no limit. Returns the new node, or -ENOENT if the folder cannot be written. */
@@ -24,7 +24,7 @@ int starpu_disk_register(struct starpu_disk_ops *ops, void *folder, starpu_ssize
 /* Opens a file of at least `size` bytes in the node's folder, or gives NULL. Register data with the result as
  * its pointer and the node as its home, and unregister it before closing. */
 void *starpu_disk_open(unsigned node, void *name, size_t size);
-void starpu_disk_close(unsigned node, void *object, size_t size);
+void starpu_disk_close(unsigned node, void *address, size_t size);
 
 /* The node of STARPU_DISK_SWAP, or -1. */
 extern int starpu_disk_swap_node;

@@ -15,9 +15,9 @@ double starpu_timing_timespec_delay_us(struct timespec *start, struct timespec *
 
 /* A bus is one direction between two memory nodes. The last three give -1 if there is none. */
 int starpu_bus_get_count(void);
-int starpu_bus_get_id(int src, int dst);
-int starpu_bus_get_src(int busid);
-int starpu_bus_get_dst(int busid);
+int starpu_bus_get_id(int from, int to);
+int starpu_bus_get_src(int bus);
+int starpu_bus_get_dst(int bus);
 
 struct starpu_profiling_bus_info {
 	struct timespec start_time, total_time;
@@ -26,7 +26,7 @@ struct starpu_profiling_bus_info {
 };
 
 /* What was copied since the last call for that bus, or since starpu_init(). `info` may be NULL. */
-int starpu_bus_get_profiling_info(int busid, struct starpu_profiling_bus_info *info);
+int starpu_bus_get_profiling_info(int bus, struct starpu_profiling_bus_info *info);
 
 /* On standard error; the first only if STARPU_BUS_STATS is on. */
 void starpu_profiling_bus_helper_display_summary(void);

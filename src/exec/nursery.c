@@ -1,5 +1,6 @@
 #include "exec/nursery.h"
 
+#include "data/pager.h"
 #include "exec/dispatch.h"
 #include "exec/idle.h"
 #include "task/order.h"
@@ -16,6 +17,7 @@ enum {
 	HARMLESS_BYTES = 1 << 20,
 	/* A pile is among the newest temporaries, so a look ends after this many others. */
 	MOST_PASSED_OVER = 128,
+	SHARE_OF_LIMIT = 4,
 	MOST_DOUBLINGS = 30,
 };
 
@@ -173,7 +175,9 @@ static void note_successor(struct task *successor, void *arg)
 
 static struct producer describe(const struct worker *worker, struct task *task)
 {
-	struct producer producer = { task, NEVER_NEEDED, nodes[worker->node].arena.plan.capacity / 4 };
+	size_t limit = worker->node == RILL_HOST && host_limit ? host_limit
+							       : nodes[worker->node].arena.plan.capacity;
+	struct producer producer = { task, NEVER_NEEDED, limit / SHARE_OF_LIMIT };
 	if (order_pin(task)) {
 		order_visit_successors(task, note_successor, &producer.needed_at);
 		order_unpin(task);

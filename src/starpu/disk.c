@@ -168,7 +168,9 @@ static int open_object(struct object *object)
 
 void *starpu_disk_open(unsigned node, void *name, size_t size)
 {
-	if (layer_report(name ? check_disk(node) : rill_fail(-EINVAL, "the file's name is NULL"), __func__))
+	if (!name)
+		layer_fail(-EINVAL, __func__, "the file's name is NULL");
+	if (!name || layer_report(check_disk(node), __func__))
 		return NULL;
 	struct disk *disk = disk_of(node);
 	size_t room = strlen(disk->folder) + strlen(name) + sizeof "/";

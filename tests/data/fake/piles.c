@@ -17,7 +17,7 @@ static void add_up(void *const *data, const void *arg)
 {
 	const struct addition *addition = arg;
 	int sum = addition->number + (addition->keep ? *(int *)data[0] : 0);
-	for (int i = 1; i <= addition->inputs; i++)
+	for (int i = 1; i <= addition->inputs && i <= 2; i++)
 		sum += *(int *)data[i];
 	*(int *)data[0] = sum;
 }
@@ -25,9 +25,8 @@ static void add_up(void *const *data, const void *arg)
 static int add_on_cpu(const rill_call *call)
 {
 	const struct addition *addition = call->arg;
-	void *data[3] = { 0 };
-	for (size_t i = 0; i < call->count; i++)
-		data[i] = call->data[i].ptr;
+	void *data[] = { call->data[0].ptr, call->data[call->count > 1].ptr,
+			 call->data[call->count - 1].ptr };
 	if (addition->microseconds)
 		usleep((unsigned)addition->microseconds);
 	add_up(data, addition);
@@ -219,6 +218,13 @@ TEST(a_small_device_evicts_no_young_temporary)
 	stop_gpus();
 }
 
+TEST(a_tight_host_limit_is_enough_for_young_temporaries)
+{
+	start_rill(.ncpu = WORKERS, .ncuda = RILL_NONE, .bind = RILL_OFF, .host_limit = (size_t)7 * BYTES);
+	ck_assert_uint_le(peak_of(1, (struct program){ .microseconds = LONG, .priority = 1 }, false), 7);
+	stop_rill();
+}
+
 /* ---- What must not be held up ---- */
 
 TEST(a_pile_that_waits_for_the_program_holds_up_no_producer_for_good)
@@ -237,6 +243,27 @@ TEST(a_pile_that_waits_for_the_program_holds_up_no_producer_for_good)
 	ck_assert_int_eq(read_int(last), 7);
 	assert_ok(rill_release(program.sums[0]));
 	ck_assert_int_eq(read_int(program.sums[0]), COUNT * (COUNT - 1) / 2);
+	stop_rill();
+}
+
+/* The first eight make a pile, which the nursery's patience of one second doubles. */
+TEST(a_pile_behind_a_running_task_holds_up_no_producer_for_good)
+{
+	static int sum;
+	struct gate gate = { 0 };
+	struct program program = { 0 };
+	rill_data *total;
+
+	start_cpus(2);
+	hold_worker(&gate, total = register_int(&sum, "sum"), RILL_RW);
+	assert_ok(rill_pause());
+	for (int i = 0; i < 10; i++)
+		consume(&program, total, produce(&program, 1, 0), NULL);
+	rill_data *last = produce(&program, 7, 0);
+	assert_ok(rill_resume());
+	ck_assert_int_eq(read_int(last), 7);
+	gate.open = true;
+	ck_assert_int_eq(read_int(total), 10);
 	stop_rill();
 }
 
