@@ -52,9 +52,8 @@ int stream_create_convoy(struct port *owner, struct couriers *couriers, struct s
 void stream_destroy(struct stream *stream)
 {
 	const struct driver *driver = stream->node->driver;
-	for (size_t i = 0; i < MARKER_RING; i++)
-		if (load_relaxed(&stream->events[i]))
-			driver->event_destroy(load_relaxed(&stream->events[i]));
+	for (size_t i = 0; i < MARKER_RING && stream->pool[i].event; i++)
+		driver->event_destroy(stream->pool[i].event);
 	stopwatches_destroy(stream);
 	if (stream->convoy)
 		convoy_destroy(stream->convoy);
@@ -140,17 +139,29 @@ static void make_room_for_marker(struct stream *stream)
 	complete(stream, oldest);
 }
 
+/* The first event that is free. Making one while other threads launch takes half a millisecond, so a stream
+ * has no more of them than it has had markers in flight. */
+static struct pooled_event *free_event(struct stream *stream)
+{
+	struct pooled_event *entry = stream->pool;
+	while (entry->marker > load_relaxed(&stream->completed))
+		entry++;
+	return entry;
+}
+
 static int record(struct stream *stream, uint64_t marker)
 {
 	const struct driver *driver = stream->node->driver;
-	void *event = load_relaxed(event_slot(stream, marker));
+	struct pooled_event *entry = free_event(stream);
+	void *event = entry->event;
 	if (!event) {
 		int status = driver->event_create(stream->node->device.ordinal, &event);
 		if (status)
 			return status;
-		store_release(event_slot(stream, marker), event);
 		store_release(&stream->node->probe, event);
 	}
+	*entry = (struct pooled_event){ event, marker };
+	store_release(event_slot(stream, marker), event);
 	counter_add(&stream->owner->counters.events, 1);
 	return driver->event_record(event, stream->handle);
 }

@@ -47,6 +47,10 @@ struct stream {
 	struct stream *next;
 	bool open; /* there is work after the last marker */
 	bool loss_announced;
+	struct pooled_event {
+		void *event;
+		uint64_t marker; /* its latest */
+	} pool[MARKER_RING];
 	struct waiter_list waiters[MARKER_RING];
 	struct fence covered[COVERED_SLOTS]; /* recent waits, by the other stream's id */
 	struct stopwatch watches[STOPWATCHES];

@@ -100,3 +100,17 @@ TEST(a_long_run_reuses_its_events_and_its_memory)
 	ck_assert_int_le(fake_cuda_calls("cudaMalloc"), 4);
 	stop_gpus();
 }
+
+TEST(a_stream_makes_no_more_events_than_it_has_in_flight)
+{
+	start_gpus(.ncuda = 1, .workers_per_gpu = 1);
+	rill_data *data = register_ints(NULL, 1);
+
+	for (int i = 0; i < 100; i++) {
+		submit_update(ON_GPU(0), data, NULL, FILL(i));
+		assert_ok(rill_wait_all());
+	}
+	/* Four of them may be timers. */
+	ck_assert_uint_le(fake_cuda_get_stats().events, 6);
+	stop_gpus();
+}
