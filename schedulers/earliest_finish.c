@@ -89,11 +89,15 @@ static struct offer best_device(const struct eft *eft, const rill_job *job)
 }
 
 /* Idle workers take a job at once, so any that is queued means that all are busy. */
-static struct offer ask_cpus(const struct eft *eft, const rill_job *job)
+static struct offer ask_cpus(const struct eft *eft, const rill_job *job, int worker)
 {
 	struct offer offer = { .node = RILL_HOST, .run = rill_job_time(job, RILL_CPU) };
 	size_t queued = teams_queued(eft->teams, RILL_HOST);
 	offer.wait = queued ? (queued / (size_t)eft->cpu_count + 1) * offer.run : 0;
+	/* The jobs in the way may be far longer than this one. */
+	uint64_t behind =
+		(queued + 1) * teams_busy_cpu_grain(eft->teams, worker) / ((size_t)eft->cpu_count + 1);
+	offer.wait = behind > offer.wait ? behind : offer.wait;
 	offer.transfer = transfer_time(job, RILL_HOST);
 	return offer;
 }
@@ -121,13 +125,13 @@ static int winner_or_trial(const struct eft *eft, rill_job *job, const struct of
 	}
 }
 
-static int choose_node(const struct eft *eft, rill_job *job, struct offer device)
+static int choose_node(const struct eft *eft, rill_job *job, int worker, struct offer device)
 {
 	if (!(job->nodes & node_mask(RILL_HOST)))
 		return device.node;
 	if (!device.run)
 		return device.backlog >= WELL_FED_NS ? UNDECIDED : device.node;
-	struct offer cpu = ask_cpus(eft, job);
+	struct offer cpu = ask_cpus(eft, job, worker);
 	if (cpu.run && finish_of(&cpu) < finish_of(&device))
 		return winner_or_trial(eft, job, &cpu, &device);
 	if (!cpu.run)
@@ -149,7 +153,7 @@ static int place(struct eft *eft, rill_job *job, int worker)
 	if (worker >= 0)
 		rank_if_long(job, eft->kinds[last_node_of(job)]);
 	struct offer device = best_device(eft, job);
-	int node = choose_node(eft, job, device);
+	int node = choose_node(eft, job, worker, device);
 	if (node == device.node && device.share)
 		shares_give(&eft->shares, job, &device);
 	else if (node != UNDECIDED)

@@ -40,6 +40,7 @@ struct member {
 	_Alignas(LINE) rill_shared_queue jobs;
 	_Atomic bool moving; /* it has jobs that have left the inbox, and are in no queue yet */
 	_Alignas(LINE) _Atomic uint64_t beats; /* one for each time it asks for a job */
+	_Atomic uint64_t busy_for;             /* its grain as it took its job, or 0 if it has none */
 	/* The worker's own. */
 	_Alignas(LINE) struct team *team;
 	int id, victim;
@@ -113,6 +114,19 @@ size_t teams_queued(const struct teams *teams, int node)
 	for (int i = 0; i < team->worker_count; i++)
 		count += rill_shared_queue_length(&teams->members[team->first_worker + i].jobs);
 	return count;
+}
+
+uint64_t teams_busy_cpu_grain(const struct teams *teams, int worker)
+{
+	const struct team *team = &teams->of_node[RILL_HOST];
+	uint64_t sum = 0;
+	for (int id = team->first_worker; id < team->first_worker + team->worker_count; id++) {
+		uint64_t grain = atomic_load_explicit(&teams->members[id].busy_for, memory_order_relaxed);
+		if (!grain || id == worker)
+			return 0;
+		sum += grain;
+	}
+	return sum ? sum / (uint64_t)team->worker_count : 0;
 }
 
 /* Until a worker has timed a codelet, its grain means nothing. */
@@ -359,6 +373,9 @@ rill_job *teams_pop(struct teams *teams, int worker)
 		weigh_solo(self);
 		self->has_run = true;
 	}
+	if (self->team->node == RILL_HOST)
+		atomic_store_explicit(&self->busy_for, job ? rill_worker_grain(worker) | 1 : 0,
+				      memory_order_relaxed);
 	set_jobless(self, !job && has_long_jobs(self));
 	return job;
 }

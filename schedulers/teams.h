@@ -29,6 +29,10 @@ int teams_node_of(const struct teams *teams, int worker);
 /* How many jobs wait in the team's queues, roughly. */
 size_t teams_queued(const struct teams *teams, int node);
 
+/* The mean length of the CPU workers' jobs, or 0 if one of them is free, as the calling `worker` is about to
+ * be. */
+uint64_t teams_busy_cpu_grain(const struct teams *teams, int worker);
+
 /* These are the calls of a rill_scheduler. teams_keep() is for a job that belongs to the worker's team. */
 void teams_push(struct teams *teams, rill_job *job, int worker, int node, enum sharing sharing);
 rill_job *teams_pop(struct teams *teams, int worker);

@@ -139,10 +139,21 @@ void lookup_add_data(struct lookup *lookup, const rill_data *handle)
 	lookup->bytes += handle->data.layout.bytes;
 }
 
-static struct lookup look_up(const struct task *task)
+/* Comparing a name is quicker than hashing it. `likeliest` may be NULL. */
+static struct model *model_of_task(const struct task *task, struct model *likeliest)
 {
-	struct lookup lookup = { .model = task->traits & TRAIT_COPIES ? model_named("", task->codelet)
-								      : model_of_codelet(task->codelet) };
+	const rill_codelet *codelet = task->codelet;
+	if (unlikely(task->traits & TRAIT_COPIES))
+		return model_named("", codelet);
+	const char *name = codelet->model ? codelet->model : codelet->name;
+	bool is_same =
+		likeliest && !likeliest->owner && name && *name != '.' && !strcmp(name, likeliest->name);
+	return is_same ? likeliest : model_of_codelet(codelet);
+}
+
+static struct lookup look_up(const struct task *task, struct model *likeliest)
+{
+	struct lookup lookup = { .model = model_of_task(task, likeliest) };
 	for_each_use (use, task)
 		lookup_add_data(&lookup, use->handle);
 	lookup.entry = model_entry(lookup.model, lookup.shape, lookup.bytes);
@@ -158,7 +169,7 @@ struct lookup model_look_up(const struct task *task)
 		struct lookup lookup;
 	} latest;
 	if (latest.task.task != task || latest.task.serial != task->job.order || latest.run != table.run) {
-		latest.lookup = look_up(task);
+		latest.lookup = look_up(task, latest.run == table.run ? latest.lookup.model : NULL);
 		latest.task = task_ref_of((struct task *)task);
 		latest.run = table.run;
 	}

@@ -64,6 +64,28 @@ TEST(one_task_at_a_time_tries_a_cpu)
 	ck_assert_int_eq(probe.runs_on[RILL_HOST], 1);
 }
 
+static int take_long(const rill_call *call)
+{
+	(void)call;
+	return usleep(5000);
+}
+
+TEST_EACH(a_short_task_does_not_wait_for_cpus_that_are_all_in_long_ones, 2)
+{
+	struct probe probe = { 0 };
+	struct gate gates[2] = { 0 };
+	rill_data *data = start_with_block(SMALL);
+	teach(&on_either, data, RILL_CPU, MICROSECOND);
+	teach(&on_either, data, RILL_CUDA, 20 * MICROSECOND);
+	assert_ok(rill_run_on_workers((rill_place){ RILL_ON_KIND, RILL_CPU }, take_long, NULL));
+	for (int i = 0; i <= _i; i++)
+		hold_worker(&gates[i], NULL, 0);
+	submit_probe(&probe, data, 0);
+	gates[0].open = gates[1].open = true;
+	stop_rill();
+	ck_assert_int_eq(probe.runs_on[_i ? 1 : RILL_HOST], 1);
+}
+
 /* Nothing is taught here. No CPU could be as slow as the kernel. */
 TEST(a_codelet_that_is_faster_on_cpus_moves_there)
 {
