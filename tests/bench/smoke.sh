@@ -71,7 +71,7 @@ done
 
 run $bench spill 4 1 64
 figures GB/s spill.{write,read}
-figures MiB spill.{allocated,resident}
+figures MiB spill.{allocated,resident_before,resident}
 
 run $bench memory 3000 500
 figures MiB memory.{start,tasks}

@@ -84,6 +84,8 @@ void bench_spill(struct operands *operands)
 		give_up(EXIT_FAILURE, "spill: that is %zu blocks; the most is %d", blocks.count, MOST_BLOCKS);
 	bytes = blocks.count * block;
 
+	/* cuBLAS and cuSOLVER, which other commands need, take 180 MiB just by being loaded. */
+	double before = peak_resident_mib();
 	start_with_spill(limit, bytes);
 	blocks.handles = allocate(blocks.count, sizeof(rill_data *));
 	for (size_t i = 0; i < blocks.count; i++)
@@ -97,5 +99,6 @@ void bench_spill(struct operands *operands)
 	report("spill.write", (double)bytes / writing / 1e9, "GB/s");
 	report("spill.read", (double)bytes / reading / 1e9, "GB/s");
 	report("spill.allocated", (double)host.peak / MIB, "MiB");
+	report("spill.resident_before", before, "MiB");
 	report("spill.resident", peak_resident_mib(), "MiB");
 }
