@@ -23,6 +23,29 @@ static const char *const functions[] = {
 	"cudaGetDevice",
 	"cudaGetDeviceCount",
 	"cudaGetDeviceProperties",
+	"cudaGraphAddChildGraphNode",
+	"cudaGraphAddEmptyNode",
+	"cudaGraphAddMemcpyNode",
+	"cudaGraphAddMemcpyNode1D",
+	"cudaGraphCreate",
+	"cudaGraphDestroy",
+	"cudaGraphExecChildGraphNodeSetParams",
+	"cudaGraphExecDestroy",
+	"cudaGraphExecKernelNodeSetParams",
+	"cudaGraphExecMemcpyNodeSetParams",
+	"cudaGraphExecMemcpyNodeSetParams1D",
+	"cudaGraphExecMemsetNodeSetParams",
+	"cudaGraphExecUpdate",
+	"cudaGraphGetNodes",
+	"cudaGraphInstantiate",
+	"cudaGraphInstantiateWithFlags",
+	"cudaGraphKernelNodeGetParams",
+	"cudaGraphLaunch",
+	"cudaGraphMemcpyNodeGetParams",
+	"cudaGraphMemsetNodeGetParams",
+	"cudaGraphNodeGetDependencies",
+	"cudaGraphNodeGetType",
+	"cudaGraphUpload",
 	"cudaHostAlloc",
 	"cudaHostRegister",
 	"cudaHostUnregister",
@@ -37,12 +60,18 @@ static const char *const functions[] = {
 	"cudaMemsetAsync",
 	"cudaPointerGetAttributes",
 	"cudaSetDevice",
+	"cudaStreamBeginCapture",
 	"cudaStreamCreateWithFlags",
 	"cudaStreamCreateWithPriority",
 	"cudaStreamDestroy",
+	"cudaStreamEndCapture",
+	"cudaStreamGetCaptureInfo",
+	"cudaStreamIsCapturing",
 	"cudaStreamQuery",
 	"cudaStreamSynchronize",
+	"cudaStreamUpdateCaptureDependencies",
 	"cudaStreamWaitEvent",
+	"cudaThreadExchangeStreamCaptureMode",
 	"fake_cuda_launch",
 };
 
@@ -114,7 +143,7 @@ static cudaError_t reason_to_refuse(const char *function)
 	if (fake.lost_devices && !fake.config.isolate_faults)
 		return fake.sticky_error;
 	if (!fake_thread.injected)
-		return cudaSuccess;
+		return fake_refuse_unsafe_call(function);
 	if (strcmp(function, "cudaMalloc") == 0 || strcmp(function, "cudaHostAlloc") == 0)
 		return cudaErrorMemoryAllocation;
 	return cudaErrorUnknown;
@@ -142,6 +171,11 @@ cudaError_t fake_leave(cudaError_t status)
 		fake_thread.last_error = status;
 	fake_unlock();
 	return status;
+}
+
+bool fake_enter_release(const char *function)
+{
+	return fake_enter(function) || fake_thread.refusal != cudaErrorStreamCaptureUnsupported;
 }
 
 cudaError_t fake_leave_release(cudaError_t status)

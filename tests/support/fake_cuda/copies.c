@@ -103,6 +103,25 @@ static void enqueue(cudaStream_t stream, const struct fake_location *to, const s
 		fake_note_access(&to->allocation->history, stream, &to->region, true, fake_thread.function);
 }
 
+static struct cudaMemcpy3DParms parameters_of(const struct request *request)
+{
+	const struct shape *shape = &request->shape;
+
+	return (struct cudaMemcpy3DParms){
+		.srcPtr = { (void *)request->from, shape->from_pitch, shape->width, shape->rows },
+		.dstPtr = { request->to, shape->to_pitch, shape->width, shape->rows },
+		.extent = { shape->width, shape->rows, 1 },
+		.kind = request->kind,
+	};
+}
+
+static cudaError_t capture(struct cudaMemcpy3DParms parameters, cudaStream_t stream)
+{
+	struct fake_operation operation = { cudaGraphNodeTypeMemcpy, stream->device, .copy = parameters };
+
+	return fake_capture_work(stream, &operation);
+}
+
 static cudaError_t copy(const struct request *request, cudaStream_t stream)
 {
 	struct fake_location to;
@@ -111,6 +130,10 @@ static cudaError_t copy(const struct request *request, cudaStream_t stream)
 
 	if (status != cudaSuccess || !request->shape.width || !request->shape.rows)
 		return status;
+	if (stream->capture && request->names_devices)
+		return fake_spoil_capture(stream, cudaErrorStreamCaptureUnsupported);
+	if (stream->capture)
+		return capture(parameters_of(request), stream);
 	status = locate_ends(request, &to, &from);
 	if (status != cudaSuccess)
 		return status;
@@ -126,6 +149,13 @@ static cudaError_t copy(const struct request *request, cudaStream_t stream)
 static struct request linear(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 {
 	return (struct request){ .to = to, .from = from, .shape = { size, 1, size, size }, .kind = kind };
+}
+
+struct cudaMemcpy3DParms fake_linear_copy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
+{
+	struct request request = linear(to, from, size, kind);
+
+	return parameters_of(&request);
 }
 
 /* As in CUDA, a copy to a device from pageable memory or from a device may still be running on return. */
@@ -196,28 +226,71 @@ static cudaError_t check_stack(const struct cudaPitchedPtr *end, const struct cu
 					 : fake_locate(&whole, end->ptr, extent.width, rows, end->pitch);
 }
 
+static cudaError_t check_stacks(const struct cudaMemcpy3DParms *parameters)
+{
+	if (parameters->srcArray || parameters->dstArray)
+		fake_die("a copy of an array is not modelled");
+
+	cudaError_t status = check_stack(&parameters->dstPtr, &parameters->dstPos, parameters->extent);
+
+	return status != cudaSuccess
+		       ? status
+		       : check_stack(&parameters->srcPtr, &parameters->srcPos, parameters->extent);
+}
+
+static bool is_empty(struct cudaExtent extent)
+{
+	return !extent.width || !extent.height || !extent.depth;
+}
+
+static struct request layer_of(const struct cudaMemcpy3DParms *parameters, size_t layer)
+{
+	const struct cudaPitchedPtr *to = &parameters->dstPtr, *from = &parameters->srcPtr;
+
+	return (struct request){ .to = (char *)to->ptr + layer * to->ysize * to->pitch,
+				 .from = (char *)from->ptr + layer * from->ysize * from->pitch,
+				 .shape = { parameters->extent.width, parameters->extent.height, to->pitch,
+					    from->pitch },
+				 .kind = parameters->kind };
+}
+
 /* Each layer is an entry of the log. */
 static cudaError_t copy_3d(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream)
 {
-	const struct cudaPitchedPtr *to = &parameters->dstPtr, *from = &parameters->srcPtr;
-	struct cudaExtent extent = parameters->extent;
-
-	if (parameters->srcArray || parameters->dstArray)
-		fake_die("cudaMemcpy3DAsync() of an array is not modelled");
-	if (!extent.width || !extent.height || !extent.depth)
+	if (is_empty(parameters->extent))
 		return cudaSuccess;
 
-	cudaError_t status = check_stack(to, &parameters->dstPos, extent);
+	cudaError_t status = fake_claim_stream(&stream);
 
 	if (status == cudaSuccess)
-		status = check_stack(from, &parameters->srcPos, extent);
-	for (size_t layer = 0; status == cudaSuccess && layer < extent.depth; layer++) {
-		struct request request = { .to = (char *)to->ptr + layer * to->ysize * to->pitch,
-					   .from = (char *)from->ptr + layer * from->ysize * from->pitch,
-					   .shape = { extent.width, extent.height, to->pitch, from->pitch },
-					   .kind = parameters->kind };
+		status = check_stacks(parameters);
+	if (status == cudaSuccess && stream->capture)
+		return capture(*parameters, stream);
+	for (size_t layer = 0; status == cudaSuccess && layer < parameters->extent.depth; layer++) {
+		struct request request = layer_of(parameters, layer);
 
 		status = copy_2d(&request, stream);
+	}
+	return status;
+}
+
+/* Pageable memory is refused, since nothing would tell it from memory that has been freed since. */
+cudaError_t fake_run_copy(cudaStream_t lane, const struct cudaMemcpy3DParms *parameters)
+{
+	cudaError_t status = is_empty(parameters->extent) ? cudaErrorInvalidValue : check_stacks(parameters);
+
+	for (size_t layer = 0; status == cudaSuccess && layer < parameters->extent.depth; layer++) {
+		struct request request = layer_of(parameters, layer);
+		struct fake_location to;
+		struct fake_location from;
+
+		status = locate_ends(&request, &to, &from);
+		if (status == cudaSuccess && (!to.allocation || !from.allocation))
+			status = fake_violate(FAKE_CUDA_BAD_ADDRESS,
+					      "a graph copies %p, which is neither device nor pinned memory",
+					      to.allocation ? request.from : request.to);
+		if (status == cudaSuccess && lane)
+			enqueue(lane, &to, &from, request.shape);
 	}
 	return status;
 }
@@ -232,7 +305,7 @@ static bool spans_overlap(const void *a, size_t a_size, const void *b, size_t b_
 	return (uintptr_t)a < (uintptr_t)b + b_size && (uintptr_t)b < (uintptr_t)a + a_size;
 }
 
-/* Nothing orders the copies of one batch. Each is an entry of the log. */
+/* Nothing orders the copies of one batch. Each is an entry of the log. A capture loses them in silence. */
 static cudaError_t copy_batch(void *const *to, const void *const *from, const size_t *sizes, size_t count,
 			      bool in_stream_order, cudaStream_t stream)
 {
@@ -240,6 +313,8 @@ static cudaError_t copy_batch(void *const *to, const void *const *from, const si
 		return fake_violate(
 			FAKE_CUDA_BAD_ARGUMENT,
 			"a batch needs a stream, a copy, and one attribute that asks for the stream's order");
+	if (stream->capture)
+		return fake_claim_stream(&stream);
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < count; j++) {
 			if (i != j && (spans_overlap(to[i], sizes[i], to[j], sizes[j]) ||

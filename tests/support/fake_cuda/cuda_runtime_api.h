@@ -26,12 +26,24 @@ extern "C" {
 	X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                             \
 	X(cudaErrorPeerAccessUnsupported, 217, "no peer access between these devices")                       \
 	X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                    \
+	X(cudaErrorIllegalState, 401, "not possible in the present state")                                   \
 	X(cudaErrorNotReady, 600, "not ready")                                                               \
 	X(cudaErrorIllegalAddress, 700, "illegal memory access")                                             \
 	X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                          \
 	X(cudaErrorHostMemoryAlreadyRegistered, 712, "the host memory is already registered")                \
 	X(cudaErrorHostMemoryNotRegistered, 713, "the host memory is not registered")                        \
 	X(cudaErrorLaunchFailure, 719, "launch failure")                                                     \
+	X(cudaErrorNotSupported, 801, "not supported")                                                       \
+	X(cudaErrorStreamCaptureUnsupported, 900, "not allowed during a capture")                            \
+	X(cudaErrorStreamCaptureInvalidated, 901, "an earlier error spoilt the capture")                     \
+	X(cudaErrorStreamCaptureMerge, 902, "two captures would merge")                                      \
+	X(cudaErrorStreamCaptureUnmatched, 903, "the capture began on another stream")                       \
+	X(cudaErrorStreamCaptureUnjoined, 904, "a branch of the capture was not joined")                     \
+	X(cudaErrorStreamCaptureIsolation, 905, "a capture would depend on work outside it")                 \
+	X(cudaErrorStreamCaptureImplicit, 906, "the default stream would depend on a capture")               \
+	X(cudaErrorCapturedEvent, 907, "the event was last recorded in a capture")                           \
+	X(cudaErrorStreamCaptureWrongThread, 908, "the capture began on another thread")                     \
+	X(cudaErrorGraphExecUpdateFailure, 910, "the graph cannot be updated in this way")                   \
 	X(cudaErrorUnknown, 999, "unknown error")
 
 typedef enum cudaError {
@@ -42,6 +54,9 @@ typedef enum cudaError {
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
+typedef struct CUgraph_st *cudaGraph_t;
+typedef struct CUgraphNode_st *cudaGraphNode_t;
+typedef struct CUgraphExec_st *cudaGraphExec_t;
 
 #define cudaStreamDefault 0x00U
 #define cudaStreamNonBlocking 0x01U
@@ -118,6 +133,71 @@ struct cudaDeviceProp {
 	size_t memPitch;
 };
 
+enum cudaStreamCaptureMode {
+	cudaStreamCaptureModeGlobal = 0,
+	cudaStreamCaptureModeThreadLocal = 1,
+	cudaStreamCaptureModeRelaxed = 2,
+};
+
+enum cudaStreamCaptureStatus {
+	cudaStreamCaptureStatusNone = 0,
+	cudaStreamCaptureStatusActive = 1,
+	cudaStreamCaptureStatusInvalidated = 2,
+};
+
+enum cudaStreamUpdateCaptureDependenciesFlags {
+	cudaStreamAddCaptureDependencies = 0,
+	cudaStreamSetCaptureDependencies = 1,
+};
+
+enum cudaGraphNodeType {
+	cudaGraphNodeTypeKernel = 0,
+	cudaGraphNodeTypeMemcpy = 1,
+	cudaGraphNodeTypeMemset = 2,
+	cudaGraphNodeTypeHost = 3,
+	cudaGraphNodeTypeGraph = 4,
+	cudaGraphNodeTypeEmpty = 5,
+};
+
+enum cudaGraphExecUpdateResult {
+	cudaGraphExecUpdateSuccess = 0,
+	cudaGraphExecUpdateError = 1,
+	cudaGraphExecUpdateErrorTopologyChanged = 2,
+	cudaGraphExecUpdateErrorNodeTypeChanged = 3,
+	cudaGraphExecUpdateErrorFunctionChanged = 4,
+	cudaGraphExecUpdateErrorParametersChanged = 5,
+	cudaGraphExecUpdateErrorNotSupported = 6,
+};
+
+typedef struct cudaGraphExecUpdateResultInfo_st {
+	enum cudaGraphExecUpdateResult result;
+	cudaGraphNode_t errorNode, errorFromNode;
+} cudaGraphExecUpdateResultInfo;
+
+typedef struct cudaGraphEdgeData_st {
+	unsigned char from_port, to_port, type, reserved[5];
+} cudaGraphEdgeData;
+
+typedef struct dim3 {
+	unsigned x, y, z;
+} dim3;
+
+/* The fake's kernels have one parameter: `kernelParams[0]` points to a struct fake_cuda_kernel. */
+struct cudaKernelNodeParams {
+	void *func;
+	dim3 gridDim, blockDim;
+	unsigned sharedMemBytes;
+	void **kernelParams;
+	void **extra;
+};
+
+struct cudaMemsetParams {
+	void *dst;
+	size_t pitch;
+	unsigned value, elementSize;
+	size_t width, height;
+};
+
 cudaError_t cudaGetLastError(void);
 cudaError_t cudaPeekAtLastError(void);
 const char *cudaGetErrorName(cudaError_t error);
@@ -168,6 +248,55 @@ cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
 				cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void *ptr, int value, size_t size, cudaStream_t stream);
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+				     unsigned long long *id, cudaGraph_t *graph,
+				     const cudaGraphNode_t **dependencies,
+				     const cudaGraphEdgeData **edge_data, size_t *count);
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies,
+						const cudaGraphEdgeData *edge_data, size_t count,
+						unsigned flags);
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
+
+cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+				  const cudaGraphNode_t *dependencies, size_t count);
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
+				       const cudaGraphNode_t *dependencies, size_t count, cudaGraph_t child);
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+				   const cudaGraphNode_t *dependencies, size_t count,
+				   const struct cudaMemcpy3DParms *parameters);
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
+				     const cudaGraphNode_t *dependencies, size_t count, void *to,
+				     const void *from, size_t size, enum cudaMemcpyKind kind);
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type);
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *dependencies,
+					 cudaGraphEdgeData *edge_data, size_t *count);
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodeParams *parameters);
+cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms *parameters);
+cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams *parameters);
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *exec, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec);
+cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream);
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, cudaGraphExecUpdateResultInfo *info);
+cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+						 cudaGraph_t child);
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+					     const struct cudaKernelNodeParams *parameters);
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+					     const struct cudaMemcpy3DParms *parameters);
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void *to,
+					       const void *from, size_t size, enum cudaMemcpyKind kind);
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+					     const struct cudaMemsetParams *parameters);
 
 #ifdef __cplusplus
 }

@@ -137,11 +137,12 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
 static cudaError_t synchronize(int device)
 {
 	struct fake_point everything = { 0 };
+	cudaError_t status = fake_refuse_device_wait(device);
 
+	if (status != cudaSuccess)
+		return status;
 	fake_join_device(&everything, device);
-
-	cudaError_t status = fake_await(&everything, device);
-
+	status = fake_await(&everything, device);
 	fake_clock_free(&everything.clock);
 	return status;
 }

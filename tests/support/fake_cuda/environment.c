@@ -114,6 +114,8 @@ struct fake_cuda_config fake_read_environment(void)
 		.isolate_faults = read_switch("FAKE_CUDA_ISOLATE_FAULTS"),
 		.no_driver = read_switch("FAKE_CUDA_NO_DRIVER"),
 		.ignore_waits = read_switch("FAKE_CUDA_IGNORE_WAITS"),
+		.ignore_edges = read_switch("FAKE_CUDA_IGNORE_EDGES"),
+		.ignore_updates = read_switch("FAKE_CUDA_IGNORE_UPDATES"),
 		.tolerate_violations = read_switch("FAKE_CUDA_TOLERATE"),
 		.check_leaks = read_switch("FAKE_CUDA_CHECK_LEAKS"),
 		.trace = read_switch("FAKE_CUDA_TRACE"),

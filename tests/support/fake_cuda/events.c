@@ -8,6 +8,7 @@ struct CUevent_st {
 	struct fake_point point; /* of the latest record; at first, before everything */
 	int stream_number;       /* or -1 until it is recorded */
 	uint64_t stamp;          /* when the stream came, or will come, to that record */
+	struct fake_mark mark;
 	int device;
 	bool timed, destroyed;
 };
@@ -21,6 +22,7 @@ void fake_reset_events(void)
 
 		newest = event->older;
 		fake_clock_free(&event->point.clock);
+		fake_nodes_free(&event->mark.frontier);
 		free(event);
 	}
 }
@@ -63,6 +65,7 @@ static cudaError_t destroy(cudaEvent_t event)
 	if (event && !event->destroyed) {
 		event->destroyed = true;
 		fake_clock_free(&event->point.clock);
+		fake_nodes_free(&event->mark.frontier);
 		fake.stats.events--;
 	}
 	return status;
@@ -90,6 +93,9 @@ static cudaError_t record(cudaEvent_t event, cudaStream_t stream)
 		return fake_violate(FAKE_CUDA_WRONG_DEVICE,
 				    "the event is on device %d, and stream %d on device %d", event->device,
 				    stream->number, stream->device);
+	if (stream->capture)
+		return fake_capture_record(stream, &event->mark);
+	event->mark.capture = 0;
 	fake_point_assign(&event->point, &stream->tail);
 	event->stream_number = stream->number;
 	event->stamp =
@@ -111,6 +117,11 @@ static cudaError_t wait_event(cudaStream_t stream, cudaEvent_t event, unsigned f
 		return status;
 	if (flags)
 		return fake_violate(FAKE_CUDA_BAD_ARGUMENT, "the flags must be 0");
+	if (event->mark.capture)
+		return fake_capture_wait(stream, &event->mark);
+	if (stream->capture)
+		return event->stream_number < 0 ? cudaSuccess
+						: fake_spoil_capture(stream, cudaErrorStreamCaptureIsolation);
 	if (!fake.config.ignore_waits)
 		fake_point_join(&stream->tail, &event->point);
 	fake_log(stream,
@@ -132,6 +143,8 @@ static cudaError_t observe(cudaEvent_t event, cudaError_t (*how)(const struct fa
 {
 	cudaError_t status = check_alive(event);
 
+	if (status == cudaSuccess)
+		status = fake_refuse_marked_event(&event->mark);
 	return status != cudaSuccess ? status : how(&event->point, event->device);
 }
 
@@ -151,6 +164,8 @@ static cudaError_t elapsed(float *milliseconds, cudaEvent_t start, cudaEvent_t s
 
 	if (status != cudaSuccess || (status = check_alive(stop)) != cudaSuccess)
 		return status;
+	if (start->mark.capture || stop->mark.capture)
+		return fake_refuse_marked_event(start->mark.capture ? &start->mark : &stop->mark);
 	if (!start->timed || !stop->timed || start->stream_number < 0 || stop->stream_number < 0)
 		return fake_violate(FAKE_CUDA_BAD_HANDLE, "an event has no timing, or was never recorded");
 	if (start->device != stop->device)

@@ -5,6 +5,8 @@
  * be ordered by a stream, an event wait, or a query or synchronise that some thread saw succeed.
  * Fresh device memory holds garbage, and the host cannot dereference a device pointer.
  *
+ * Inside a launched graph only its edges order the work. Its addresses are checked at each launch.
+ *
  * Every function may be called from any thread, but not from a kernel. */
 #ifndef FAKE_CUDA_H
 #define FAKE_CUDA_H
@@ -39,6 +41,8 @@ struct fake_cuda_config {
 	bool isolate_faults;        /* FAKE_CUDA_ISOLATE_FAULTS: a fault loses one device, not all */
 	bool no_driver;             /* FAKE_CUDA_NO_DRIVER */
 	bool ignore_waits;          /* FAKE_CUDA_IGNORE_WAITS: cudaStreamWaitEvent() orders nothing */
+	bool ignore_edges;          /* FAKE_CUDA_IGNORE_EDGES: a graph's edges order nothing */
+	bool ignore_updates;        /* FAKE_CUDA_IGNORE_UPDATES: updates of a graph succeed, and do nothing */
 	bool tolerate_violations;   /* FAKE_CUDA_TOLERATE: count violations instead of aborting */
 	bool check_leaks;           /* FAKE_CUDA_CHECK_LEAKS: call fake_cuda_check_leaks() at exit */
 	bool trace;                 /* FAKE_CUDA_TRACE: print the log on stderr as it grows */
@@ -105,13 +109,13 @@ enum fake_cuda_violation {
 	FAKE_CUDA_FREED_IN_USE,    /* memory freed or unpinned before its work was seen to finish */
 	FAKE_CUDA_PARTLY_PINNED,   /* a copy that crosses the edge of pinned memory */
 	FAKE_CUDA_BLOCKING_STREAM, /* a stream created without cudaStreamNonBlocking */
-	FAKE_CUDA_BAD_HANDLE,      /* a destroyed stream or event */
+	FAKE_CUDA_BAD_HANDLE,      /* a destroyed stream, event or graph */
 	FAKE_CUDA_BAD_ARGUMENT,    /* a pitch, flag or overlap that CUDA does not allow */
 	FAKE_CUDA_LEAK,
 	FAKE_CUDA_VIOLATION_KINDS,
 };
 
-/* A violation if any stream, event, allocation or registration is left. */
+/* A violation if any stream, event, graph, allocation or registration is left. */
 void fake_cuda_check_leaks(void);
 
 /* ---- Inspection ---- */
@@ -122,10 +126,14 @@ struct fake_cuda_stats {
 	uint64_t false_not_ready; /* queries of finished work that gave cudaErrorNotReady */
 	uint64_t kernels_launched, kernels_run;
 	uint64_t pageable_copies;
+	uint64_t graph_launches, graph_instantiations;
+	uint64_t graph_updates, refused_graph_updates; /* of a node, a child or the whole */
+	uint64_t spoilt_captures;
 	uint64_t nanoseconds; /* the virtual clock */
 	uint64_t violations;
 	uint64_t violations_of[FAKE_CUDA_VIOLATION_KINDS];
 	size_t streams, events, device_allocations, pinned_allocations; /* alive now */
+	size_t graphs, graph_execs;                                     /* alive now */
 	size_t device_bytes[FAKE_CUDA_MAX_DEVICES], peak_device_bytes[FAKE_CUDA_MAX_DEVICES];
 	uint64_t enabled_peers; /* FAKE_CUDA_PAIR() bits */
 };
@@ -136,12 +144,13 @@ struct fake_cuda_stats fake_cuda_get_stats(void);
 uint64_t fake_cuda_calls(const char *function);
 
 /* The names of the functions that can be counted and failed. */
-enum { FAKE_CUDA_FUNCTIONS = 37 };
+enum { FAKE_CUDA_FUNCTIONS = 66 };
 const char *fake_cuda_function(int index);
 
 enum fake_cuda_action { FAKE_CUDA_COPY, FAKE_CUDA_KERNEL, FAKE_CUDA_RECORD, FAKE_CUDA_WAIT };
 
-/* One thing that was put on a stream. A memset counts as a kernel. */
+/* One thing that was put on a stream. A memset counts as a kernel. Captured work appears when its graph
+ * is launched, with "cudaGraphLaunch" as its function. */
 struct fake_cuda_entry {
 	enum fake_cuda_action action;
 	const char *function;

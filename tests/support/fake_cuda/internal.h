@@ -27,7 +27,8 @@ struct fake_thread {
 	cudaError_t last_error;
 	const char *function; /* the call in progress */
 	cudaError_t refusal;  /* why fake_enter() turned it down */
-	bool injected;        /* the refusal is fake_cuda_fail_call()'s */
+	enum cudaStreamCaptureMode capture_mode;
+	bool injected; /* the refusal is fake_cuda_fail_call()'s */
 };
 
 extern struct fake_state fake;
@@ -73,8 +74,9 @@ cudaError_t fake_leave(cudaError_t status);
 	fake_leave(fake_enter(__func__) ? (expression) : fake_refuse_wait(device))
 cudaError_t fake_refuse_wait(int device);
 
-/* The same for a free or destroy, which happens even if the call is refused. */
-#define FAKE_RELEASE(expression) (fake_enter(__func__), fake_leave_release(expression))
+/* The same for a free or destroy, which happens even if the call is refused, unless a capture forbids it. */
+#define FAKE_RELEASE(expression) fake_leave_release(fake_enter_release(__func__) ? (expression) : cudaSuccess)
+bool fake_enter_release(const char *function);
 cudaError_t fake_leave_release(cudaError_t status);
 
 void fake_arm_failure(const char *function, uint64_t nth);
@@ -129,6 +131,12 @@ extern struct fake_clock fake_host_clock;
 
 /* ---- streams.c and events.c ---- */
 
+/* Nodes of one graph, each at most once. */
+struct fake_nodes {
+	cudaGraphNode_t *nodes;
+	size_t count, capacity;
+};
+
 /* Destroyed streams and events stay allocated until a reset, so that a stale handle is recognised. */
 struct CUstream_st {
 	struct CUstream_st *older;
@@ -139,7 +147,13 @@ struct CUstream_st {
 	int priority;
 	int owner; /* the first thread to put anything on it, or 0 */
 	bool destroyed;
+	struct fake_capture *capture;  /* or NULL */
+	struct fake_nodes frontier;    /* what the next captured node follows */
+	struct CUstream_st *next_lane; /* hidden streams that carry the branches of graphs launched here */
 };
+
+/* The lane after `lane`, which may be the stream itself. It is made on first use. */
+cudaStream_t fake_next_lane(cudaStream_t lane);
 
 /* Replaces a null `*stream` by the default one, and checks that this thread may put work on it. */
 cudaError_t fake_claim_stream(cudaStream_t *stream);
@@ -176,6 +190,94 @@ void fake_drain(void);
 /* Does nothing unless `real_time` is set. */
 void fake_follow_real_time(void);
 void fake_reset_timeline(void);
+
+/* ---- kernels.c and copies.c ---- */
+
+/* Each checks the addresses, and enqueues the work of a graph's node on `lane`. NULL only checks. */
+cudaError_t fake_run_kernel(cudaStream_t lane, int device, const struct fake_cuda_kernel *kernel);
+cudaError_t fake_run_memset(cudaStream_t lane, int device, const struct cudaMemsetParams *fill);
+cudaError_t fake_run_copy(cudaStream_t lane, const struct cudaMemcpy3DParms *parameters);
+
+struct cudaMemcpy3DParms fake_linear_copy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind);
+
+/* ---- graphs.c ---- */
+
+/* What a node does. Only the field of its type is set. */
+struct fake_operation {
+	enum cudaGraphNodeType type;
+	int device;
+	struct fake_cuda_kernel *kernel;
+	struct cudaMemcpy3DParms copy;
+	struct cudaMemsetParams fill;
+	cudaGraph_t child;
+};
+
+struct CUgraphNode_st {
+	cudaGraph_t graph;
+	size_t index; /* above those of its dependencies */
+	struct fake_nodes dependencies;
+	struct fake_operation operation; /* owns its kernel and its child */
+};
+
+/* A program's graphs and their nodes stay allocated until a reset, so that a stale handle is recognised. */
+struct CUgraph_st {
+	struct CUgraph_st *older;
+	struct fake_nodes all;
+	bool destroyed;
+};
+
+void fake_nodes_add(struct fake_nodes *set, const cudaGraphNode_t *nodes, size_t count);
+void fake_nodes_free(struct fake_nodes *set);
+
+cudaGraph_t fake_graph_create(void);
+void fake_graph_destroy(cudaGraph_t graph);
+cudaError_t fake_check_graph(cudaGraph_t graph);
+cudaError_t fake_check_nodes(cudaGraph_t graph, const cudaGraphNode_t *nodes, size_t count);
+cudaError_t fake_check_operation(const struct fake_operation *operation);
+
+/* Checks the operation, and copies it. */
+cudaError_t fake_graph_add(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies,
+			   size_t count, const struct fake_operation *operation);
+
+/* A deep copy, which the program never sees. */
+cudaGraph_t fake_graph_clone(cudaGraph_t graph);
+void fake_graph_free(cudaGraph_t clone);
+void fake_operation_assign(struct fake_operation *operation, const struct fake_operation *other);
+void fake_reset_graphs(void);
+
+/* ---- executables.c and updates.c ---- */
+
+struct CUgraphExec_st {
+	struct CUgraphExec_st *older;
+	cudaGraph_t origin;    /* whose nodes name those of `graph` in updates */
+	cudaGraph_t graph;     /* a clone; NULL once destroyed */
+	struct fake_point end; /* of the latest launch, which the next one follows */
+};
+
+cudaError_t fake_check_exec(cudaGraphExec_t exec);
+void fake_reset_executables(void);
+
+/* ---- capture.c ---- */
+
+/* What an event holds if it was last recorded in a capture. */
+struct fake_mark {
+	unsigned long long capture; /* its id, or 0 */
+	struct fake_nodes frontier;
+};
+
+/* Each takes the place of the same on a stream that is not capturing. */
+cudaError_t fake_capture_work(cudaStream_t stream, const struct fake_operation *operation);
+cudaError_t fake_capture_record(cudaStream_t stream, struct fake_mark *mark);
+cudaError_t fake_capture_wait(cudaStream_t stream, const struct fake_mark *mark);
+
+/* Spoils the stream's capture, and returns what the call that did so must: `error`, the first time. */
+cudaError_t fake_spoil_capture(cudaStream_t stream, cudaError_t error);
+
+/* Each spoils the captures that forbid the call, and returns its error, or cudaSuccess if there are none. */
+cudaError_t fake_refuse_unsafe_call(const char *function);
+cudaError_t fake_refuse_device_wait(int device);
+cudaError_t fake_refuse_marked_event(const struct fake_mark *mark);
+void fake_reset_captures(void);
 
 /* ---- hazards.c ---- */
 

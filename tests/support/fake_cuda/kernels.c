@@ -52,61 +52,95 @@ static void enqueue(cudaStream_t stream, const struct fake_cuda_kernel *kernel,
 	}
 }
 
-static cudaError_t launch(cudaStream_t stream, const struct fake_cuda_kernel *kernel)
+cudaError_t fake_run_kernel(cudaStream_t lane, int device, const struct fake_cuda_kernel *kernel)
 {
-	cudaError_t status = fake_claim_stream(&stream);
-
-	if (status != cudaSuccess)
-		return status;
-	if (stream->device != fake_thread.device)
-		return fake_violate(FAKE_CUDA_WRONG_DEVICE,
-				    "stream %d is on device %d, but device %d is current", stream->number,
-				    stream->device, fake_thread.device);
-	if (kernel->outcome == FAKE_CUDA_BAD_LAUNCH)
-		return cudaErrorInvalidConfiguration;
-
 	struct fake_location *locations = fake_zeroed((kernel->range_count + 1) * sizeof *locations);
+	cudaError_t status = cudaSuccess;
 
 	for (size_t i = 0; i < kernel->range_count && status == cudaSuccess; i++) {
 		if (kernel->ranges[i].size)
-			status = locate(&locations[i], &kernel->ranges[i], stream->device, name_of(kernel));
+			status = locate(&locations[i], &kernel->ranges[i], device, name_of(kernel));
 	}
-	if (status == cudaSuccess)
-		enqueue(stream, kernel, locations);
+	if (status == cudaSuccess && lane)
+		enqueue(lane, kernel, locations);
 	free(locations);
 	return status;
 }
 
-void fake_cuda_launch(cudaStream_t stream, const struct fake_cuda_kernel *kernel)
+static cudaError_t claim_on_current_device(cudaStream_t *stream)
 {
-	FAKE_CALL(launch(stream, kernel));
+	cudaError_t status = fake_claim_stream(stream);
+
+	if (status != cudaSuccess || (*stream)->device == fake_thread.device)
+		return status;
+	return fake_violate(FAKE_CUDA_WRONG_DEVICE, "stream %d is on device %d, but device %d is current",
+			    (*stream)->number, (*stream)->device, fake_thread.device);
 }
 
-struct filling {
-	size_t size;
-	int value;
-};
+static cudaError_t launch(cudaStream_t stream, struct fake_cuda_kernel kernel)
+{
+	cudaError_t status = claim_on_current_device(&stream);
+
+	if (status != cudaSuccess)
+		return status;
+	if (kernel.outcome == FAKE_CUDA_BAD_LAUNCH)
+		return stream->capture ? fake_spoil_capture(stream, cudaErrorInvalidConfiguration)
+				       : cudaErrorInvalidConfiguration;
+	if (!stream->capture)
+		return fake_run_kernel(stream, stream->device, &kernel);
+
+	struct fake_operation operation = { cudaGraphNodeTypeKernel, stream->device, .kernel = &kernel };
+
+	return fake_capture_work(stream, &operation);
+}
+
+void fake_cuda_launch(cudaStream_t stream, const struct fake_cuda_kernel *kernel)
+{
+	FAKE_CALL(launch(stream, *kernel));
+}
 
 static void run_memset(void *const *data, const void *arg)
 {
-	const struct filling *filling = arg;
+	const struct cudaMemsetParams *fill = arg;
 
-	if (filling->size)
-		memset(data[0], filling->value, filling->size);
+	if (fill->width)
+		memset(data[0], (int)fill->value, fill->width);
 }
 
-cudaError_t cudaMemsetAsync(void *ptr, int value, size_t size, cudaStream_t stream)
+cudaError_t fake_run_memset(cudaStream_t lane, int device, const struct cudaMemsetParams *fill)
 {
-	struct filling filling = { size, value };
-	struct fake_cuda_range range = { .ptr = ptr, .size = size, .access = FAKE_CUDA_WRITE };
+	struct fake_cuda_range range = { .ptr = fill->dst, .size = fill->width, .access = FAKE_CUDA_WRITE };
 	struct fake_cuda_kernel kernel = {
 		.name = "cudaMemsetAsync",
 		.run = run_memset,
 		.ranges = &range,
 		.range_count = 1,
-		.arg = &filling,
-		.arg_size = sizeof filling,
+		.arg = fill,
+		.arg_size = sizeof *fill,
 	};
 
-	return FAKE_CALL(launch(stream, &kernel));
+	if (fill->elementSize != 1 || fill->height != 1)
+		fake_die("only a memset of one row of bytes is modelled");
+	return fake_run_kernel(lane, device, &kernel);
+}
+
+static cudaError_t launch_memset(cudaStream_t stream, const struct cudaMemsetParams *fill)
+{
+	cudaError_t status = claim_on_current_device(&stream);
+
+	if (status != cudaSuccess)
+		return status;
+	if (!stream->capture)
+		return fake_run_memset(stream, stream->device, fill);
+
+	struct fake_operation operation = { cudaGraphNodeTypeMemset, stream->device, .fill = *fill };
+
+	return fill->width ? fake_capture_work(stream, &operation) : cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *ptr, int value, size_t size, cudaStream_t stream)
+{
+	struct cudaMemsetParams fill = { ptr, size, (unsigned char)value, 1, size, 1 };
+
+	return FAKE_CALL(launch_memset(stream, &fill));
 }

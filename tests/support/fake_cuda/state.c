@@ -58,6 +58,9 @@ void fake_cuda_reset(const struct fake_cuda_config *config)
 {
 	take_mutex();
 	fake_reset_timeline();
+	fake_reset_captures();
+	fake_reset_executables();
+	fake_reset_graphs();
 	fake_reset_events();
 	fake_reset_streams();
 	fake_reset_allocations();
@@ -110,6 +113,9 @@ void fake_cuda_check_leaks(void)
 		fake_violate(FAKE_CUDA_LEAK,
 			     "leaked %zu streams, %zu events, %zu device and %zu pinned blocks",
 			     live->streams, live->events, live->device_allocations, live->pinned_allocations);
+	else if (live->graphs || live->graph_execs)
+		fake_violate(FAKE_CUDA_LEAK, "leaked %zu graphs and %zu executable graphs", live->graphs,
+			     live->graph_execs);
 	fake_unlock();
 }
 

@@ -27,17 +27,26 @@ static size_t take_slot(void)
 	return slot_count++;
 }
 
-static cudaStream_t new_stream(int number)
+static cudaStream_t new_stream(int number, int device)
 {
 	cudaStream_t stream = fake_zeroed(sizeof *stream);
 
 	stream->older = newest;
 	stream->slot = take_slot();
 	stream->number = number;
-	stream->device = fake_thread.device;
+	stream->device = device;
 	slots[stream->slot] = stream;
 	newest = stream;
 	return stream;
+}
+
+cudaStream_t fake_next_lane(cudaStream_t lane)
+{
+	if (!lane->next_lane) {
+		lane->next_lane = new_stream(lane->number, lane->device);
+		lane->next_lane->priority = lane->priority;
+	}
+	return lane->next_lane;
 }
 
 static cudaStream_t or_default(cudaStream_t stream)
@@ -45,7 +54,7 @@ static cudaStream_t or_default(cudaStream_t stream)
 	if (stream)
 		return stream;
 	if (!default_streams[fake_thread.device])
-		default_streams[fake_thread.device] = new_stream(0);
+		default_streams[fake_thread.device] = new_stream(0, fake_thread.device);
 	return default_streams[fake_thread.device];
 }
 
@@ -84,6 +93,7 @@ void fake_reset_streams(void)
 
 		newest = stream->older;
 		fake_clock_free(&stream->tail.clock);
+		fake_nodes_free(&stream->frontier);
 		free(stream);
 	}
 	for (int device = 0; device < FAKE_CUDA_MAX_DEVICES; device++)
@@ -100,7 +110,7 @@ static cudaError_t create(cudaStream_t *stream, unsigned flags, int priority)
 		return status;
 	if (flags != cudaStreamNonBlocking)
 		return fake_violate(FAKE_CUDA_BLOCKING_STREAM, "the default stream would serialise this one");
-	*stream = new_stream(++created);
+	*stream = new_stream(++created, fake_thread.device);
 	(*stream)->priority = priority;
 	fake.stats.streams++;
 	return cudaSuccess;
@@ -122,7 +132,10 @@ static cudaError_t destroy(cudaStream_t stream)
 {
 	if (!stream || stream->destroyed)
 		return fake_violate(FAKE_CUDA_BAD_HANDLE, "the stream is null or already destroyed");
-	stream->destroyed = true;
+	if (stream->capture)
+		return fake_violate(FAKE_CUDA_BAD_HANDLE, "stream %d is still capturing", stream->number);
+	for (cudaStream_t lane = stream; lane; lane = lane->next_lane)
+		lane->destroyed = true;
 	fake.stats.streams--;
 	return fake_device_status(stream->device);
 }
@@ -136,6 +149,8 @@ static cudaError_t observe(cudaStream_t stream, cudaError_t (*how)(const struct 
 {
 	cudaError_t status = check_alive(stream);
 
+	if (status == cudaSuccess && stream->capture)
+		return fake_spoil_capture(stream, cudaErrorStreamCaptureUnsupported);
 	return status != cudaSuccess ? status : how(&stream->tail, stream->device);
 }
 

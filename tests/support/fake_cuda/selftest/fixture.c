@@ -96,6 +96,27 @@ int read_int(cudaStream_t stream, const int *value)
 	return copy;
 }
 
+void begin_capture(cudaStream_t stream)
+{
+	assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+}
+
+cudaGraph_t end_capture(cudaStream_t stream)
+{
+	cudaGraph_t graph;
+
+	assert_cuda(cudaStreamEndCapture(stream, &graph));
+	return graph;
+}
+
+cudaGraphExec_t instantiate(cudaGraph_t graph)
+{
+	cudaGraphExec_t exec;
+
+	assert_cuda(cudaGraphInstantiate(&exec, graph, 0));
+	return exec;
+}
+
 int signal_from(void (*program)(void))
 {
 	int status;

@@ -46,6 +46,11 @@ void append_digit(cudaStream_t stream, int *value, int digit, uint64_t nanosecon
 /* Copies one int to the host, behind the stream's work. */
 int read_int(cudaStream_t stream, const int *value);
 
+/* In the thread-local mode. */
+void begin_capture(cudaStream_t stream);
+cudaGraph_t end_capture(cudaStream_t stream);
+cudaGraphExec_t instantiate(cudaGraph_t graph);
+
 /* Runs `program` in a child process. Returns the signal that killed it, or 0. */
 int signal_from(void (*program)(void));
 
