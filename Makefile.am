@@ -73,6 +73,7 @@ CLEANFILES += $(kernel_depfiles)
 
 include src/local.am
 include src/machine.am
+include src/replay/local.am
 include drivers/local.am
 include drivers/cuda/cublas/local.am
 include src/starpu/local.am
@@ -91,6 +92,7 @@ include tests/task/local.am
 include tests/sched/local.am
 include tests/models/local.am
 include tests/runtime/local.am
+include tests/replay/local.am
 include tests/oracle/local.am
 include tests/tools/local.am
 include tests/cublas/local.am

@@ -302,6 +302,10 @@ enum rill_codelet_flags {
 	/* The device version may use any stream and waits for its own work. Its inputs are complete when
 	 * it is called. Without the flag it enqueues on the worker's stream and returns at once. */
 	RILL_SYNCHRONOUS = 1,
+	/* The device version only enqueues work on the worker's stream, and the same work whenever its views
+	 * and its argument are the same. A replay may then repeat that work with no call: see rill_replay().
+	 */
+	RILL_CAPTURABLE = 2,
 };
 
 /* Must outlive its tasks. */
@@ -311,7 +315,9 @@ typedef struct rill_codelet {
 	rill_function cuda;
 	unsigned flags;
 	/* Optional. Ends the life of a task's argument: a worker calls it once the task is complete or
-	 * skipped, after the callback and under the same rules. */
+	 * skipped, after the callback and under the same rules. A recorded argument serves every replay, and
+	 * is released once, with status 0, by whichever thread ends the last recording or task that has it.
+	 */
 	void (*release)(int status, void *arg);
 	/* Optional. The name under which its times are learnt and stored, if not `name`. Those of a `model`
 	 * that starts with a dot are not stored, nor are those of a codelet with no name at all. */
@@ -386,6 +392,38 @@ typedef struct rill_reduction {
  * `init` there. At the next other access the copies are merged as a tree, and then into the data. `init` also
  * gives the data a value whenever it is read without one; `merge` may be NULL if that is all it is for. */
 RILL_API int rill_set_reduction(rill_data *data, rill_reduction reduction);
+
+/* ---- Recording and replay ----
+ *
+ * While a thread records, its tasks, copies, replays, hints and invalidations are checked and noted, and do
+ * not run. Its calls that block give -EDEADLK. A task with an event, an acquire, an unregistration and
+ * rill_set_ordered() cannot be recorded, and give -EINVAL. No error ends the recording. */
+
+typedef struct rill_recording rill_recording;
+
+/* Pairs of these two nest: the inner recording is one of its own, and the outer gets its tasks only where it
+ * is replayed. -EPERM in a codelet or callback. */
+RILL_API int rill_record_begin(void);
+RILL_API int rill_record_end(rill_recording **recording);
+
+/* How many tasks and copies this thread's innermost open recording has, which is the next one's number. */
+RILL_API size_t rill_recorded_tasks(void);
+
+/* Like making the recorded calls again, with the handles and arguments that the recording has now. If one of
+ * them would be refused, none is made. A replay that is itself recorded adds those calls to the open
+ * recording. */
+RILL_API int rill_replay(rill_recording *recording);
+
+/* Later replays use `data` wherever `recorded` was recorded, in nested replays too. It has the same shape and
+ * element size, or the same custom layout and size. `recorded` is only a name here: it stays the same after a
+ * rebind, and may have been unregistered. */
+RILL_API int rill_rebind(rill_recording *recording, const rill_data *recorded, rill_data *data);
+
+/* Later replays give the task with that number a copy of `arg`, which has the recorded size. */
+RILL_API int rill_set_argument(rill_recording *recording, size_t task, const void *arg, size_t arg_size);
+
+/* Its replays need not be complete. Works after rill_shutdown() too. NULL is ignored. */
+RILL_API void rill_recording_destroy(rill_recording *recording);
 
 /* ---- Waiting ---- */
 
@@ -469,6 +507,8 @@ typedef struct rill_stats {
 	uint64_t plans; /* followed by devices that were short of memory */
 	uint64_t copies_in, copies_out, copies_peer, copies_staged;
 	uint64_t bytes_in, bytes_out, bytes_peer, bytes_staged;
+	uint64_t replays;
+	uint64_t analyses; /* of a recording's dependencies: one for each way in which its handles alias */
 } rill_stats;
 
 /* The counts are 0 when rill is not running. CPU workers come first. */

@@ -47,7 +47,7 @@ int rill_set_name(rill_data *data, const char *name)
 int rill_set_ordered(rill_data *data, int ordered)
 {
 	int status = enter_with(data);
-	if (status)
+	if (status || (status = refuse_if_recording()))
 		return in_function(status, __func__);
 	struct task_list ready = { 0 };
 	admission_lock();

@@ -1,5 +1,6 @@
 #include "runtime/request.h"
 
+#include "replay/draft.h"
 #include "runtime/diagnosis.h"
 #include "runtime/runtime.h"
 #include "runtime/throttle.h"
@@ -11,6 +12,14 @@ int enter_with(const rill_data *data)
 {
 	int status = submitter_enter();
 	return status || handle_is_live(data) ? status : handle_refuse(data);
+}
+
+int refuse_if_recording(void)
+{
+	if (!submitter_is_recording())
+		return 0;
+	return rill_fail(-EINVAL, "this thread is recording, and the call cannot be recorded: make it before "
+				  "rill_record_begin() or after rill_record_end()");
 }
 
 int check_plain_access(rill_access access, rill_access freedoms)
@@ -67,6 +76,8 @@ static int submit_request(const struct request *request, rill_event *done, struc
 		task->extras->done = done;
 	fill_arg(task, request);
 	*submitted = task;
+	if (submitter_is_recording())
+		return draft_take_task(task);
 	int status = submit_in_order(task);
 	if (status)
 		task_free(task);
@@ -77,11 +88,11 @@ int request_later(const struct request *request)
 {
 	struct task *task;
 	int status = check_request(request);
-	if (!status) {
+	if (!status && (request->kind == TASK_ACQUIRE || request->kind == TASK_UNREGISTER))
+		status = refuse_if_recording();
+	if (!status && !submitter_is_recording())
 		throttle();
-		status = submit_request(request, NULL, &task);
-	}
-	return in_function(status, request->function);
+	return in_function(status ? status : submit_request(request, NULL, &task), request->function);
 }
 
 int request_and_wait(const struct request *request, struct task **task)

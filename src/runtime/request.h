@@ -17,6 +17,9 @@ struct request {
 /* Begins an entry point that takes a handle. */
 int enter_with(const rill_data *data);
 
+/* For a call that takes a place in the order, and could not be made again. */
+int refuse_if_recording(void);
+
 /* RILL_R, RILL_W or RILL_RW, with any of the bits in `freedoms`. */
 int check_plain_access(rill_access access, rill_access freedoms);
 

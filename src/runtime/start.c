@@ -3,6 +3,8 @@
 #include "data/pager.h"
 #include "exec/nursery.h"
 #include "exec/staff.h"
+#include "replay/draft.h"
+#include "replay/recording.h"
 #include "runtime/runtime.h"
 #include "runtime/statistics.h"
 #include "runtime/wait.h"
@@ -28,6 +30,11 @@ int enter_blocking(const char *function)
 	int status = submitter_enter();
 	if (!status && this_worker)
 		return rill_fail(-EDEADLK, "%s() blocks, so a codelet or callback must not call it",
+				 function);
+	if (!status && submitter_is_recording())
+		return rill_fail(-EDEADLK,
+				 "%s() waits, and this thread is recording tasks that do not run: "
+				 "call rill_record_end() first",
 				 function);
 	return status;
 }
@@ -98,6 +105,7 @@ static int start(const rill_config *config)
 	choose_host_limit(&runtime.settings);
 	nodes_open(&runtime.settings);
 	eviction_start();
+	recordings_start();
 	store_load(&runtime.settings, topology_cpu_model(runtime.topology));
 	status = pager_start(&runtime.settings);
 	if (!status && (status = start_on_nodes()))
@@ -145,6 +153,8 @@ int rill_shutdown(void)
 		return status;
 	}
 	atomic_store(&phase, CHANGING);
+	drafts_stop();
+	recordings_stop();
 	unregister_all();
 	wait_for_all(__func__);
 	if (runtime.settings.stats)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "device/spill.h"
 #include "device/traffic.h"
+#include "replay/recording.h"
 #include "runtime/runtime.h"
 #include <inttypes.h>
 
@@ -49,6 +50,7 @@ int rill_get_stats(rill_stats *stats)
 	if (status || !stats)
 		return status ? status : null_argument(__func__, "stats");
 	*stats = (rill_stats){ 0 };
+	recordings_count(stats);
 	for (int worker = 0; worker < worker_count; worker++)
 		add_worker(stats, &workers[worker]);
 	for (int from = 0; from < rill_node_count(); from++) {
@@ -94,6 +96,8 @@ static int write_totals(FILE *rows)
 		{ "events recorded", stats.events },
 		{ "waits between streams", stats.stream_waits },
 		{ "plans for scarce memory", stats.plans },
+		{ "replays", stats.replays },
+		{ "recordings analysed", stats.analyses },
 	};
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
 		if (totals[i].count || i == 0)

@@ -1,6 +1,7 @@
 /* Checking a task, and copying it into the sequential order. */
 #include "exec/copy.h"
 #include "exec/dispatch.h"
+#include "replay/draft.h"
 #include "runtime/request.h"
 #include "runtime/runtime.h"
 #include "runtime/throttle.h"
@@ -8,7 +9,7 @@
 #include "task/event.h"
 #include <string.h>
 
-enum { MOST_USES = 1 << 24, LONGEST_NAME = 200, KNOWN_FLAGS = RILL_SYNCHRONOUS };
+enum { MOST_USES = 1 << 24, LONGEST_NAME = 200, KNOWN_FLAGS = RILL_SYNCHRONOUS | RILL_CAPTURABLE };
 #define LARGEST_ARG ((size_t)1 << 30)
 
 static const char *const kind_names[] = { [RILL_CPU] = "CPU", [RILL_CUDA] = "CUDA" };
@@ -208,6 +209,16 @@ int submit_in_order(struct task *task)
 	return ready.first ? dispatch_keeping(status, &ready) : status;
 }
 
+static int record(const rill_task *given, uint64_t able)
+{
+	if (given->done || given->after_count)
+		return rill_fail(-EINVAL, "it has an event, which fires only once, so it cannot be recorded");
+	struct task *task = copy_task(given, count_inline_uses(given));
+	if (task)
+		task->job.nodes = able;
+	return task ? draft_take_task(task) : -ENOMEM;
+}
+
 static int submit(const rill_task *given)
 {
 	size_t inline_count = count_inline_uses(given);
@@ -215,6 +226,8 @@ static int submit(const rill_task *given)
 	int status = check_fields(given, inline_count);
 	if (likely(!status))
 		status = find_nodes(given, &able);
+	if (submitter_is_recording() && !status)
+		return record(given, able);
 	if (likely(!status) && given->done)
 		status = event_take(given->done);
 	if (unlikely(status))

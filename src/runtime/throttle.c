@@ -61,6 +61,17 @@ void throttle_check(void)
 	}
 }
 
+void throttle_several(uint32_t tasks)
+{
+	if (this_submitter->until_check >= tasks) {
+		this_submitter->until_check -= tasks;
+		return;
+	}
+	throttle_check();
+	uint32_t left = this_submitter->until_check;
+	this_submitter->until_check = left >= tasks ? left + 1 - tasks : 0;
+}
+
 /* However large they are, there must be enough of them to keep every worker busy. */
 static bool too_many_temporaries(void)
 {

@@ -14,6 +14,9 @@ static inline void throttle(void)
 		throttle_check();
 }
 
+/* Before that many submissions at once: no more than an eighth of RILL_MAX_PENDING, or one. */
+void throttle_several(uint32_t tasks);
+
 /* After giving up a temporary that tasks may still be waiting to fill. */
 void throttle_temporaries(void);
 

@@ -60,9 +60,14 @@ static bool has_value(const rill_data *handle)
 	return member_of(handle) ? member_has_value(member_of(handle)) : handle->has_value;
 }
 
+static bool reads_value(const struct task *task, const struct use *use)
+{
+	return use->access & (RILL_R | RILL_REDUCE) && task_touches_value(task);
+}
+
 static bool needs_value(const struct task *task, const struct use *use)
 {
-	return use->access & (RILL_R | RILL_REDUCE) && task_touches_value(task) && !has_value(use->handle);
+	return reads_value(task, use) && !has_value(use->handle);
 }
 
 static bool changes_value(const struct task *task, const struct use *use)
@@ -90,7 +95,7 @@ static rill_access opted_out(const struct task *task, rill_access access)
 }
 
 /* The handle is locked. Afterwards its state changes only under the admission lock, if it needs preparing. */
-static int check_use(struct task *task, struct use *use)
+static int check_use(struct task *task, struct use *use, bool is_blank)
 {
 	rill_data *handle = use->handle;
 	if (handle->features && handle->features->unordered)
@@ -101,7 +106,7 @@ static int check_use(struct task *task, struct use *use)
 	if (handle->data.page && handle->data.page->read_only && changes_value(task, use))
 		return rill_fail(-EINVAL, "it would change %s, which was registered with RILL_FILE_READ_ONLY",
 				 data_label(&handle->data).text);
-	bool lacks_value = needs_value(task, use);
+	bool lacks_value = is_blank && reads_value(task, use);
 	if (use->access > RILL_RW || (lacks_value && has_initialiser(handle))) {
 		if (!features_of(handle))
 			return -ENOMEM;
@@ -126,7 +131,7 @@ static int check(struct task *task)
 	int status = check_live(task);
 	for_each_use (use, task)
 		if (!status && use->access)
-			status = check_use(task, use);
+			status = check_use(task, use, needs_value(task, use));
 	return status ? status : task_check_fit(task);
 }
 
@@ -250,6 +255,39 @@ int admit(struct task *task, struct task_list *ready)
 	status = admit_with_care(task, ready);
 	admission_unlock();
 	return status;
+}
+
+/* What the claims would find, without making them. */
+static int check_overlaps(const struct task *task)
+{
+	for (const struct use *writer = task->uses; writer < task->uses + task->use_count; writer++) {
+		const struct member *member = member_of(writer->handle);
+		if (!member || !writer->access || standing_for(task, writer) != MEMBER_OWNER)
+			continue;
+		const struct family *family = member->partition->family;
+		for_each_use (use, task) {
+			const struct member *other = member_of(use->handle);
+			if (other && other != member && use->access && other->partition->family == family &&
+			    standing_for(task, use) != MEMBER_IDLE &&
+			    boxes_overlap(&member->box, &other->box, family->dims))
+				return claim_refuse_overlap(other, member);
+		}
+	}
+	return 0;
+}
+
+int admission_vet(struct task *task, bool (*will_have_value)(const rill_data *handle, void *arg), void *arg)
+{
+	int status = check_live(task);
+	if (status || (status = order_lock(this_submitter, task)))
+		return status;
+	for_each_use (use, task)
+		if (!status && use->access)
+			status = check_use(task, use, !will_have_value(use->handle, arg));
+	order_unlock(task);
+	if (!status)
+		status = task_check_fit(task);
+	return status ? status : check_overlaps(task);
 }
 
 int admission_set_ordered(rill_data *handle, bool ordered, struct task_list *ready)

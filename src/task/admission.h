@@ -15,6 +15,10 @@ int admit(struct task *task, struct task_list *ready);
 void admission_lock(void);
 void admission_unlock(void);
 
+/* Under the lock. The error that admit() would give, were the data to have a value where `will_have_value`
+ * says so. Afterwards the task is good only for freeing. */
+int admission_vet(struct task *task, bool (*will_have_value)(const rill_data *handle, void *arg), void *arg);
+
 /* Under the lock. */
 int admission_set_ordered(rill_data *handle, bool ordered, struct task_list *ready);
 

@@ -78,16 +78,19 @@ static int find_rivals(const struct member *claimant, struct rivals *rivals)
 	return status;
 }
 
+int claim_refuse_overlap(const struct member *one, const struct member *other)
+{
+	return rill_fail(-EINVAL, "it uses both %s and %s, which overlap, and writes to one of them",
+			 data_label(&one->handle->data).text, data_label(&other->handle->data).text);
+}
+
 static int check_clash(const struct member *claimant, const struct rivals *rivals)
 {
 	for (size_t i = 0; i < rivals->count; i++) {
 		const struct member *rival = rivals->members[i];
 		if (rival->handle && rival->visit == claimant->visit &&
 		    (rival->visit_writes || claimant->visit_writes))
-			return rill_fail(-EINVAL,
-					 "it uses both %s and %s, which overlap, and writes to one of them",
-					 data_label(&rival->handle->data).text,
-					 data_label(&claimant->handle->data).text);
+			return claim_refuse_overlap(rival, claimant);
 	}
 	return 0;
 }

@@ -30,6 +30,9 @@ struct switch_plan {
  * another member is refused. No claim changes the program's result, so one may be left unused. */
 int claim(struct member *member, enum standing standing, uint64_t visit, struct task_list *ready);
 
+/* The error for such a task. */
+int claim_refuse_overlap(const struct member *one, const struct member *other);
+
 /* Whether a claim would find every conflicting access past. */
 bool claim_is_free(struct member *member, enum standing standing);
 

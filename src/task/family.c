@@ -192,7 +192,7 @@ int family_add_parts(rill_data *parent, size_t count, const rill_box *boxes, ril
 		if (status && part)
 			handle_destroy(part);
 		else if (!status)
-			store_release(&part->state, HANDLE_LIVE);
+			handle_set_state(part, HANDLE_LIVE);
 		parts[i] = status ? NULL : part;
 	}
 	if (status)

@@ -27,7 +27,7 @@ int handle_create(struct submitter *self, const struct description *description,
 	atomic_init(&made->lifespan, NULL);
 	made->features = NULL;
 	made->origin = NULL;
-	store_release(&made->state, state);
+	store_release(&made->state, ++self->handles_made << HANDLE_STATE_BITS | state);
 	*handle = made;
 	return 0;
 }
@@ -42,7 +42,7 @@ static void count_doomed(const rill_data *handle, size_t sign)
 
 void handle_doom(rill_data *handle)
 {
-	store_relaxed(&handle->state, HANDLE_UNREGISTERED);
+	handle_set_state(handle, HANDLE_UNREGISTERED);
 	count_doomed(handle, 1);
 }
 
@@ -51,13 +51,13 @@ bool handle_reprieve(rill_data *handle)
 	if (handle->features && handle->features->member)
 		return false;
 	count_doomed(handle, (size_t)-1);
-	store_relaxed(&handle->state, HANDLE_LIVE);
+	handle_set_state(handle, HANDLE_LIVE);
 	return true;
 }
 
 void handle_destroy(rill_data *handle)
 {
-	if (load_relaxed(&handle->state) == HANDLE_UNREGISTERED)
+	if (handle_state(handle) == HANDLE_UNREGISTERED)
 		count_doomed(handle, (size_t)-1);
 	sequence_destroy(&handle->order);
 	if (handle->features)

@@ -9,6 +9,9 @@
 
 enum handle_state { HANDLE_FREE, HANDLE_LIVE, HANDLE_UNREGISTERED, HANDLE_PRIVATE /* rill's own */ };
 
+/* Above its handle_state, a handle's `state` has a number that no other tenant of the slot has. */
+enum { HANDLE_STATE_BITS = 8 };
+
 /* Where a series of accesses stands: see order.h. */
 struct sequence {
 	struct task *writer; /* the latest */
@@ -45,9 +48,26 @@ int handle_create(struct submitter *self, const struct description *description,
 /* No task uses it, nor will. */
 void handle_destroy(rill_data *handle);
 
+static inline enum handle_state handle_state(const rill_data *handle)
+{
+	return (enum handle_state)(uint8_t)load_relaxed(&handle->state);
+}
+
+static inline void handle_set_state(rill_data *handle, enum handle_state state)
+{
+	store_release(&handle->state,
+		      load_relaxed(&handle->state) >> HANDLE_STATE_BITS << HANDLE_STATE_BITS | state);
+}
+
 static inline bool handle_is_live(const rill_data *handle)
 {
-	return handle && load_relaxed(&handle->state) == HANDLE_LIVE;
+	return handle && handle_state(handle) == HANDLE_LIVE;
+}
+
+/* What it gives for a live handle, it gives for that address only while that same handle is live. */
+static inline uint64_t handle_identity(const rill_data *handle)
+{
+	return load_relaxed(&handle->state);
 }
 
 static inline struct lifespan *lifespan_of(const rill_data *handle)

@@ -23,8 +23,11 @@ static void leave(void *record)
 		return;
 	pthread_mutex_lock(&registry.lock);
 	if (this_epoch == load_relaxed(&submitter_epoch)) {
-		holds_hand_off_all(record);
-		((struct submitter *)record)->vacant = true;
+		struct submitter *self = record;
+		if (self->drop_drafts)
+			self->drop_drafts(self);
+		holds_hand_off_all(self);
+		self->vacant = true;
 	}
 	this_epoch = 0;
 	pthread_mutex_unlock(&registry.lock);

@@ -17,6 +17,12 @@ struct submitter {
 	uint32_t id;             /* never 0 */
 	uint32_t until_check;    /* submissions until the next look at the number of unfinished tasks */
 	LIST_HEAD(, hold) holds; /* the data that this thread has acquired */
+	uint64_t handles_made;
+
+	/* The innermost recording that it has open, and how to end them all. Only rill's stop takes them from
+	 * it. */
+	_Atomic(struct draft *) draft;
+	void (*drop_drafts)(struct submitter *self);
 
 	/* Written by the owner, read by all. */
 	_Alignas(CACHE_LINE) _Atomic uint64_t submitted, finished;
@@ -55,6 +61,11 @@ int submitter_enrol(void);
 static inline int submitter_enter(void)
 {
 	return likely(this_epoch == load_relaxed(&submitter_epoch)) ? 0 : submitter_enrol();
+}
+
+static inline bool submitter_is_recording(void)
+{
+	return unlikely(load_relaxed(&this_submitter->draft));
 }
 
 struct submitter *submitter_first(void);

@@ -2,7 +2,7 @@
 # Each folder includes only what lies below it, and CUDA stays out of src/ but for the StarPU layer's cuda files.
 source "$(dirname "$0")/common.sh"
 
-layers=(base device data task sched exec runtime)
+layers=(base device data task sched exec replay runtime)
 
 # Prints a pattern for the project's files that a file may include.
 visible_from() {

@@ -1,0 +1,101 @@
+#include "replay/aliasing.h"
+
+#include "task/admission.h"
+#include "task/family.h"
+#include <stdlib.h>
+#include <string.h>
+
+struct extent {
+	const struct family *family; /* only compared. NULL for a handle that is in none */
+	unsigned dims;
+	rill_box box;
+};
+
+static bool find_leaders(uint32_t *leader, const struct script *script)
+{
+	struct index seen = { 0 };
+	uint32_t *first_slot = malloc((script->slot_count + 1) * sizeof *first_slot);
+	bool found = first_slot;
+	for (uint32_t slot = 0; found && slot < script->slot_count; slot++) {
+		uint32_t known = seen.count, number = index_add(&seen, script->handles[slot]);
+		if (number == known)
+			first_slot[number] = slot;
+		if ((found = number != NO_INDEX))
+			leader[slot] = first_slot[number];
+	}
+	index_destroy(&seen);
+	free(first_slot);
+	return found;
+}
+
+static bool find_extents(struct aliasing *aliasing, const struct script *script)
+{
+	for (uint32_t slot = 0; slot < script->slot_count; slot++) {
+		const struct member *member = member_of(script->handles[slot]);
+		if (!member)
+			continue;
+		if (!aliasing->extents &&
+		    !(aliasing->extents = calloc(script->slot_count, sizeof(struct extent))))
+			return false;
+		const struct family *family = member->partition->family;
+		aliasing->extents[slot] = (struct extent){ family, family->dims, member->box };
+	}
+	return true;
+}
+
+int aliasing_find(struct aliasing *aliasing, const struct script *script)
+{
+	*aliasing = (struct aliasing){ script->slot_count,
+				       malloc((script->slot_count + 1) * sizeof(uint32_t)), NULL };
+	bool found = aliasing->leader && find_leaders(aliasing->leader, script);
+	admission_lock();
+	found = found && find_extents(aliasing, script);
+	admission_unlock();
+	if (found)
+		return 0;
+	aliasing_destroy(aliasing);
+	return rill_fail(-ENOMEM, "out of memory to analyse a recording");
+}
+
+void aliasing_destroy(struct aliasing *aliasing)
+{
+	free(aliasing->leader);
+	free(aliasing->extents);
+	*aliasing = (struct aliasing){ 0 };
+}
+
+bool slot_is_in_family(const struct aliasing *aliasing, uint32_t slot)
+{
+	return aliasing->extents && aliasing->extents[slot].family;
+}
+
+static bool overlap(const struct aliasing *aliasing, uint32_t slot, uint32_t other)
+{
+	if (!slot_is_in_family(aliasing, slot))
+		return false;
+	const struct extent *one = &aliasing->extents[slot], *two = &aliasing->extents[other];
+	return one->family == two->family && boxes_overlap(&one->box, &two->box, one->dims);
+}
+
+static bool has_moved(const struct aliasing *aliasing, const struct aliasing *other, uint32_t slot)
+{
+	if (!slot_is_in_family(aliasing, slot) || !slot_is_in_family(other, slot))
+		return slot_is_in_family(aliasing, slot) != slot_is_in_family(other, slot);
+	const struct extent *one = &aliasing->extents[slot], *two = &other->extents[slot];
+	return one->family != two->family || memcmp(&one->box, &two->box, sizeof one->box) != 0;
+}
+
+bool aliasings_match(const struct aliasing *aliasing, const struct aliasing *other)
+{
+	if (memcmp(aliasing->leader, other->leader, aliasing->slot_count * sizeof *aliasing->leader) != 0)
+		return false;
+	for (uint32_t slot = 0; slot < aliasing->slot_count; slot++) {
+		if (!has_moved(aliasing, other, slot))
+			continue;
+		for (uint32_t next = 0; next < aliasing->slot_count; next++)
+			if (aliasing->leader[next] != aliasing->leader[slot] &&
+			    overlap(aliasing, slot, next) != overlap(other, slot, next))
+				return false;
+	}
+	return true;
+}

@@ -1,0 +1,24 @@
+/* Which of a script's slots are bound to the same elements. Nothing else about the handles bears on the order
+ * of its steps. */
+#ifndef RILL_REPLAY_ALIASING_H
+#define RILL_REPLAY_ALIASING_H
+
+#include "replay/script.h"
+
+struct aliasing {
+	uint32_t slot_count;
+	uint32_t *leader;       /* for each slot, the first one that has the same handle */
+	struct extent *extents; /* for each slot; NULL if no handle is in a family of partitions */
+};
+
+/* The slots are live. */
+int aliasing_find(struct aliasing *aliasing, const struct script *script);
+void aliasing_destroy(struct aliasing *aliasing);
+
+/* Whether the same slots have the same handle, and the same ones overlap. */
+bool aliasings_match(const struct aliasing *aliasing, const struct aliasing *other);
+
+/* Whether the slot's handle is a part or has parts. */
+bool slot_is_in_family(const struct aliasing *aliasing, uint32_t slot);
+
+#endif
