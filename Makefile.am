@@ -42,7 +42,7 @@ EXTRA_librill_la_DEPENDENCIES = src/rill.map
 
 if HAVE_CUDA
 include_HEADERS += include/rill_cuda.h
-librill_la_SOURCES += $(cuda_driver_sources)
+librill_la_SOURCES += $(cuda_driver_sources) $(real_cuda_sources)
 librill_la_CPPFLAGS += -DRILL_WITH_CUDA $(CUDA_CFLAGS)
 librill_la_LIBADD += $(CUDA_LIBS)
 endif
@@ -93,6 +93,7 @@ include tests/sched/local.am
 include tests/models/local.am
 include tests/runtime/local.am
 include tests/replay/local.am
+include tests/replay/graphs/local.am
 include tests/oracle/local.am
 include tests/tools/local.am
 include tests/cublas/local.am

@@ -498,7 +498,7 @@ typedef struct rill_setting_info {
 
 /* Totals since rill_init(), over all workers, nodes and links. */
 typedef struct rill_stats {
-	uint64_t tasks;          /* codelets called */
+	uint64_t tasks;          /* codelets called, or repeated by a graph */
 	uint64_t failed_tasks;   /* failed or skipped */
 	uint64_t early_releases; /* tasks that released a successor while still on the device */
 	uint64_t stream_waits;   /* event waits between streams */
@@ -509,6 +509,11 @@ typedef struct rill_stats {
 	uint64_t bytes_in, bytes_out, bytes_peer, bytes_staged;
 	uint64_t replays;
 	uint64_t analyses; /* of a recording's dependencies: one for each way in which its handles alias */
+	uint64_t graph_launches, graph_instantiations;
+	uint64_t graph_updates;   /* graphs changed in place */
+	uint64_t captured_tasks;  /* tasks and copies, each time that they were captured */
+	uint64_t graph_fallbacks; /* times that tasks ran one by one because no graph could be made of them */
+	char fallback_reason[256]; /* of the latest, or empty */
 } rill_stats;
 
 /* The counts are 0 when rill is not running. CPU workers come first. */

@@ -7,6 +7,7 @@
  * Each compute stream gets its own handles and workspace at first use, and keeps them until
  * rill_shutdown(). Later codelets get the same ones: never destroy a handle or change its stream, and put
  * back any mode that you change. They take device memory that RILL_DEVICE_LIMIT does not count.
+ * The streams on which a replay captures codelets get theirs too, each with 32 MiB for cuBLAS to work in.
  *
  * Errors are as in rill.h. Outside a CUDA codelet, the functions that take a call give -EINVAL. */
 #ifndef RILL_CUBLAS_H

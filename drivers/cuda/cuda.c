@@ -1,7 +1,7 @@
 /* NVIDIA GPUs, through the CUDA runtime. */
-#include "base/error.h"
 #include "device/driver.h"
-#include <cuda_runtime_api.h>
+#include "graphs.h"
+#include "status.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,25 +12,6 @@ enum { SHARE_LEFT_FREE = 10 };
 
 /* Fixed while rill runs. */
 static bool has_one_gpu;
-
-/* Also clears the thread's last error, so that no codelet is blamed for it. */
-static int check(cudaError_t error, const char *what)
-{
-	if (likely(error == cudaSuccess))
-		return 0;
-	cudaGetLastError();
-	return rill_fail(error == cudaErrorMemoryAllocation ? -ENOMEM : -EIO, "%s: %s (%s)", what,
-			 cudaGetErrorString(error), cudaGetErrorName(error));
-}
-
-#define CALL(function, ...) check(function(__VA_ARGS__), #function)
-
-/* For a call whose failure leaves nothing to be done. */
-static void ignore(cudaError_t error)
-{
-	if (error != cudaSuccess)
-		cudaGetLastError();
-}
 
 /* The current device belongs to the calling thread, which may be the program's: leave() puts it back. */
 struct visit {
@@ -288,7 +269,7 @@ static struct box turned(const struct box *box)
 	return other;
 }
 
-static int copy_box(void *stream, const struct box *box)
+int cuda_copy_box(void *stream, const struct box *box)
 {
 	if (suits_one_call(box))
 		return copy_in_one_call(stream, box);
@@ -388,7 +369,7 @@ const struct driver cuda_driver = {
 	.stream_synchronize = synchronize_stream,
 	.stream_wait = wait_in_stream,
 	.copy = copy_rows,
-	.copy_box = copy_box,
+	.copy_box = cuda_copy_box,
 #if CUDART_VERSION >= 12080
 	.copy_many = copy_many,
 #endif
@@ -399,4 +380,5 @@ const struct driver cuda_driver = {
 	.event_synchronize = synchronize_event,
 	.timer_create = create_timer,
 	.timer_read = read_timer,
+	.graphs = &cuda_graphs,
 };

@@ -59,6 +59,33 @@ struct allocator {
 	void (*release)(int ordinal, void *ptr);
 };
 
+/* Captured work, in numbered steps. One that has been instantiated can be launched. */
+struct device_graph;
+
+/* Up to `end`, the calls come from one thread, whose device is current. */
+struct graph_calls {
+	/* From now on the lanes, which are streams, capture their work instead of running it. The event is
+	 * for the driver's use. */
+	int (*begin)(void *const *lanes, unsigned lane_count, void *event, size_t step_count,
+		     struct device_graph **graph);
+	/* The next step follows those of its lane, and the earlier steps in `after`. */
+	int (*begin_step)(struct device_graph *graph, void *lane, const uint32_t *after, size_t after_count);
+	/* A copy within the device, in a form whose addresses can be changed. */
+	int (*copy)(void *lane, const struct box *box);
+	int (*end_step)(struct device_graph *graph, void *lane);
+	/* Follows every begin() that succeeded. The lanes are usable again, whatever it returns. */
+	int (*end)(struct device_graph *graph);
+
+	int (*instantiate)(struct device_graph *graph);
+	/* These two give later launches the work of a draft, which is not instantiated: its step N instead of
+	 * `steps[N]`, or all of it. After a failure the graph must not be launched. */
+	int (*patch)(struct device_graph *graph, const struct device_graph *draft, const uint32_t *steps);
+	int (*update)(struct device_graph *graph, const struct device_graph *draft);
+	int (*launch)(const struct device_graph *graph, void *stream);
+	/* Launches in flight go on. NULL is ignored. */
+	void (*destroy)(struct device_graph *graph);
+};
+
 struct driver {
 	const char *name;
 	rill_kind kind;
@@ -99,6 +126,8 @@ struct driver {
 	/* A timer is an event that also tells the time. Both have passed when they are read. */
 	int (*timer_create)(int ordinal, void **timer);
 	int (*timer_read)(void *start, void *stop, uint64_t *nanoseconds);
+
+	const struct graph_calls *graphs; /* optional */
 };
 
 /* Defined in drivers/. The list holds the drivers of this build, and ends with NULL. */

@@ -26,6 +26,7 @@ int port_create(struct node *node, struct parker *parker, bool express, struct p
 	made->node = node;
 	made->parker = parker;
 	pthread_mutex_init(&made->reserving, NULL);
+	lanes_init(&made->lanes);
 	made->transfer = calloc((size_t)node_count, sizeof *made->transfer);
 	int status = made->transfer ? add_stream(made, node, express, &made->compute)
 				    : rill_fail(-ENOMEM, "out of memory for a worker");
@@ -47,6 +48,7 @@ void port_destroy(struct port *port)
 		stream_destroy(stream);
 	}
 	bounce_ring_destroy(&port->bounce);
+	lanes_destroy(&port->lanes, port->node);
 	pthread_mutex_destroy(&port->reserving);
 	free(port->transfer);
 	free(port);

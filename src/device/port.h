@@ -5,6 +5,7 @@
 
 #include "base/park.h"
 #include "device/bounce.h"
+#include "device/lanes.h"
 #include <pthread.h>
 
 /* Written by the owner, read by all. */
@@ -30,6 +31,8 @@ struct port {
 	struct fence latest_fill; /* the end of its latest copy to its own device */
 	struct port_counters counters;
 	struct ledger *ledger; /* see traffic.h; made at first use */
+
+	struct lanes lanes;
 
 	/* Held by the owner while it holds blocks of its node; see data/eviction.h. */
 	pthread_mutex_t reserving;

@@ -4,6 +4,7 @@
 #include "data/coherency.h"
 #include "data/eviction.h"
 #include "data/upkeep.h"
+#include "exec/bundle.h"
 #include "exec/dispatch.h"
 #include "exec/itinerary.h"
 #include "exec/postponement.h"
@@ -141,17 +142,19 @@ static void order_after_events(struct stream *compute, const struct task *task)
 	}
 }
 
-/* The task's data is held. */
-static void enqueue(struct worker *worker, struct task *task)
+static void take_views(struct worker *worker, const struct task *task)
+{
+	for (uint32_t i = 0; i < task->use_count; i++)
+		worker->views[i] = data_view_on_device(&task->uses[i].handle->data);
+}
+
+/* The task's data is held, and the worker has its views. Sets the task's failure and fence, and lets go. */
+static void call_in_order(struct worker *worker, struct task *task)
 {
 	struct stream *compute = worker->port->compute;
-	order_prefetch_successors(task);
-	for (uint32_t i = 0; i < task->use_count; i++) {
-		const struct use *use = &task->uses[i];
+	for_each_use (use, task)
 		if (use_access(use))
 			data_order(&use->handle->data, use_access(use));
-		worker->views[i] = data_view_on_device(&use->handle->data);
-	}
 	if (unlikely(task->traits & TRAIT_AFTER))
 		order_after_events(compute, task);
 	int status = unlikely(task->traits & TRAIT_PRIVATE) ? privates_initialise(worker, task) : 0;
@@ -160,13 +163,17 @@ static void enqueue(struct worker *worker, struct task *task)
 	task->failure = status ? task_failure(task, status) : worker_call(worker, task);
 	/* Even a codelet that failed may have enqueued work. */
 	task->waiter.fence = stream_fence(compute);
-	stream_add_waiter(compute, &task->waiter);
-	store_relaxed(&task->stage, STAGE_LAUNCHED);
 	commit_all(task);
-	itinerary_note_launch(worker->crew->itinerary, task);
 }
 
-static int reserve_and_enqueue(struct worker *worker, struct task *task)
+static void await_completion(struct worker *worker, struct task *task)
+{
+	stream_add_waiter(worker->port->compute, &task->waiter);
+	store_relaxed(&task->stage, STAGE_LAUNCHED);
+}
+
+/* Holds the task's data and takes its views. On success the caller has the port's `reserving` lock. */
+static int reserve(struct worker *worker, struct task *task)
 {
 	int status = node_status(&nodes[worker->node]);
 	if (!status)
@@ -176,19 +183,93 @@ static int reserve_and_enqueue(struct worker *worker, struct task *task)
 	if (status)
 		return status;
 	lock_after_flush(&worker->port->reserving);
-	if (!(status = hold_all_surely(worker, task)))
-		enqueue(worker, task);
-	pthread_mutex_unlock(&worker->port->reserving);
+	if ((status = hold_all_surely(worker, task)))
+		pthread_mutex_unlock(&worker->port->reserving);
+	else
+		take_views(worker, task);
 	return status;
 }
 
-bool launch(struct worker *worker, struct task *task, struct task_list *ready)
+static int reserve_and_enqueue(struct worker *worker, struct task *task)
+{
+	int status = reserve(worker, task);
+	if (status)
+		return status;
+	order_prefetch_successors(task);
+	call_in_order(worker, task);
+	await_completion(worker, task);
+	itinerary_note_launch(worker->crew->itinerary, task);
+	pthread_mutex_unlock(&worker->port->reserving);
+	return 0;
+}
+
+/* ---- Bundles ---- */
+
+bool launch_member(struct worker *worker, struct task *member)
+{
+	struct failure *failure = input_failure(member);
+	int status = failure ? 0 : reserve(worker, member);
+	if (status) {
+		failure = task_failure(member, status);
+	} else if (!failure) {
+		call_in_order(worker, member);
+		pthread_mutex_unlock(&worker->port->reserving);
+		failure = member->failure;
+	}
+	if (failure)
+		fail_outputs(member, failure);
+	failure_drop(failure);
+	port_serve(worker->port);
+	return !failure;
+}
+
+/* After false, none of the bundle's work has been enqueued, and all that it would read keeps its value. */
+static bool enqueue_whole(struct worker *worker, struct task *task, const struct bundle_calls *calls)
 {
 	struct failure *failure = input_failure(task);
-	int status = failure ? 0 : reserve_and_enqueue(worker, task);
-	if (unlikely(failure || status)) {
-		retire(task, failure ? failure : task_failure(task, status), ready);
+	failure_drop(failure);
+	if (failure || reserve(worker, task))
 		return false;
+	bool is_enqueued = calls->prepare(worker, task);
+	if (is_enqueued) {
+		call_in_order(worker, task);
+		calls->conclude(worker, task);
+		is_enqueued = !task->failure;
+		failure_drop(task->failure);
+	} else {
+		let_go_up_to(task, task->uses + task->use_count);
+	}
+	if (is_enqueued)
+		itinerary_note_launch(worker->crew->itinerary, task);
+	pthread_mutex_unlock(&worker->port->reserving);
+	return is_enqueued;
+}
+
+static void enqueue_bundle(struct worker *worker, struct task *task)
+{
+	const struct bundle_calls *calls = ((const struct bundle *)task->arg)->calls;
+	worker->in_bundle = true;
+	if (!enqueue_whole(worker, task, calls))
+		calls->launch_members(worker, task);
+	worker->in_bundle = false;
+	task->failure = NULL;
+	task->waiter.fence = stream_fence(worker->port->compute);
+	await_completion(worker, task);
+}
+
+/* ---- Any task ---- */
+
+bool launch(struct worker *worker, struct task *task, struct task_list *ready)
+{
+	if (unlikely(task->traits & TRAIT_BUNDLE)) {
+		enqueue_bundle(worker, task);
+	} else {
+		struct failure *failure = input_failure(task);
+		int status = failure ? 0 : reserve_and_enqueue(worker, task);
+		if (unlikely(failure || status)) {
+			retire(task, failure ? failure : task_failure(task, status), ready);
+			return false;
+		}
 	}
 	if (unlikely(requested_postponement)) {
 		postponement_adopt(task);

@@ -21,4 +21,8 @@ bool launch(struct worker *worker, struct task *task, struct task_list *ready);
 
 void launch_complete(struct task *task);
 
+/* Enqueues one member of a bundle, or marks what it would have written and returns false. The member has no
+ * place in the order, and is done with on return. */
+bool launch_member(struct worker *worker, struct task *member);
+
 #endif

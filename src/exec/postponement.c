@@ -11,6 +11,9 @@ FAST_THREAD_LOCAL struct postponement *requested_postponement;
 
 int postponement_request(rill_event *event)
 {
+	if (this_worker->in_bundle)
+		return rill_fail(-EINVAL,
+				 "a replayed codelet with RILL_CAPTURABLE cannot complete after an event");
 	if (requested_postponement)
 		return rill_fail(-EBUSY, "the task already completes after an event");
 	requested_postponement = calloc(1, sizeof *requested_postponement);

@@ -45,7 +45,7 @@ static void fail_output(const struct use *use, struct failure *failure)
 }
 
 /* A merge that is skipped only passes on a failure that has been counted. */
-static void fail_outputs(const struct task *task, struct failure *failure)
+void fail_outputs(const struct task *task, struct failure *failure)
 {
 	if (!(task->traits & TRAIT_CONSUMES) ||
 	    (failure != task->uses[0].handle->data.failure && failure != task->uses[1].handle->data.failure))

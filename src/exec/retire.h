@@ -10,7 +10,10 @@ struct failure *task_failure(const struct task *task, int status);
 /* The failure that marks something the task reads or comes after, or NULL. The caller gets a reference. */
 struct failure *input_failure(const struct task *task);
 
-/* Marks what a failed task would have written, and lets its successors go. Its work ends at `fence`. */
+/* Counts the failure, and marks what the task would have written. */
+void fail_outputs(const struct task *task, struct failure *failure);
+
+/* Does that for a task that failed, and lets its successors go. Its work ends at `fence`. */
 void release(struct task *task, struct failure *failure, struct fence fence, struct task_list *ready);
 
 /* Counts a failure, and logs it for rill_wait_all(). */

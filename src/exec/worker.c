@@ -90,7 +90,12 @@ int worker_call_codelet(const struct worker *worker, const rill_codelet *codelet
 	if (!worker->port->is_tidy)
 		node->driver->tidy();
 	worker->port->in_codelet = true;
+	bool is_synchronous = unlikely(codelet->flags & RILL_SYNCHRONOUS);
+	if (is_synchronous)
+		captures_exclude();
 	int status = node->driver->call(codelet_function(codelet, node->kind), call, node->device.ordinal);
+	if (is_synchronous)
+		captures_admit();
 	worker->port->in_codelet = false;
 	worker->port->is_tidy = true;
 	return status;

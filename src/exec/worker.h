@@ -44,6 +44,7 @@ struct worker {
 	unsigned until_sample;
 	unsigned placed_run;  /* tasks placed on it that it has taken since it last asked the policy */
 	uint64_t recorded_at; /* when it last gave the models a time that they did not need */
+	bool in_bundle;
 	rill_view *views;
 	size_t view_capacity;
 

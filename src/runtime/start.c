@@ -4,6 +4,7 @@
 #include "exec/nursery.h"
 #include "exec/staff.h"
 #include "replay/draft.h"
+#include "replay/graph_stats.h"
 #include "replay/recording.h"
 #include "runtime/runtime.h"
 #include "runtime/statistics.h"
@@ -106,6 +107,7 @@ static int start(const rill_config *config)
 	nodes_open(&runtime.settings);
 	eviction_start();
 	recordings_start();
+	graph_stats_reset();
 	store_load(&runtime.settings, topology_cpu_model(runtime.topology));
 	status = pager_start(&runtime.settings);
 	if (!status && (status = start_on_nodes()))

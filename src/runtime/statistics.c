@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "device/spill.h"
 #include "device/traffic.h"
+#include "replay/graph_stats.h"
 #include "replay/recording.h"
 #include "runtime/runtime.h"
 #include <inttypes.h>
@@ -51,6 +52,7 @@ int rill_get_stats(rill_stats *stats)
 		return status ? status : null_argument(__func__, "stats");
 	*stats = (rill_stats){ 0 };
 	recordings_count(stats);
+	graph_stats_read(stats);
 	for (int worker = 0; worker < worker_count; worker++)
 		add_worker(stats, &workers[worker]);
 	for (int from = 0; from < rill_node_count(); from++) {
@@ -98,6 +100,11 @@ static int write_totals(FILE *rows)
 		{ "plans for scarce memory", stats.plans },
 		{ "replays", stats.replays },
 		{ "recordings analysed", stats.analyses },
+		{ "graphs launched", stats.graph_launches },
+		{ "graphs instantiated", stats.graph_instantiations },
+		{ "graphs updated in place", stats.graph_updates },
+		{ "tasks captured", stats.captured_tasks },
+		{ "fallbacks from graphs to tasks", stats.graph_fallbacks },
 	};
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
 		if (totals[i].count || i == 0)
@@ -158,5 +165,8 @@ void statistics_print(void)
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		if (table_print(stderr, tables[i].title, tables[i].write_rows))
 			warning("RILL_STATS: %s", rill_last_error());
+	rill_stats stats;
+	if (!rill_get_stats(&stats) && stats.graph_fallbacks)
+		warning("the latest fallback from a graph: %s", stats.fallback_reason);
 	funlockfile(stderr);
 }

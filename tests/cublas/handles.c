@@ -115,6 +115,34 @@ TEST(the_workspace_grows_after_its_users_finish)
 	run_once(grow_workspace);
 }
 
+static int work_in_a_capture(const rill_call *call)
+{
+	rill_call gpu_call = on_stream(call, 0);
+	cublasHandle_t blas = NULL;
+	void *small = NULL, *large = NULL;
+	is_capturing = true;
+	assert_ok(take_everything(&gpu_call));
+	assert_ok(rill_cublas_handle(&gpu_call, &blas));
+	ck_assert_ptr_nonnull(((struct object *)blas)->workspace);
+
+	assert_ok(rill_cusolver_workspace(&gpu_call, 100, &small));
+	int before = live_objects;
+	assert_ok(rill_cusolver_workspace(&gpu_call, 5000000, &large));
+	ck_assert_uint_ge(((struct object *)large)->size, 5000000);
+	ck_assert_int_eq(live_objects, before + 1);
+	ck_assert_int_eq(stream_synchronisations, 0);
+
+	enum cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+	cudaThreadExchangeStreamCaptureMode(&mode);
+	ck_assert_int_eq(mode, cudaStreamCaptureModeGlobal);
+	return 0;
+}
+
+TEST(what_a_graph_may_use_is_kept_until_shutdown)
+{
+	run_once(work_in_a_capture);
+}
+
 static int ask_without_a_stream(const rill_call *call)
 {
 	cublasHandle_t blas = NULL;

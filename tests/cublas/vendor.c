@@ -7,7 +7,10 @@
 
 atomic_int live_objects, stream_synchronisations, calls_until_failure;
 
+atomic_bool is_capturing;
+
 static _Thread_local int current_device;
+static _Thread_local enum cudaStreamCaptureMode capture_mode;
 
 static bool fails(void)
 {
@@ -16,6 +19,7 @@ static bool fails(void)
 
 static void *create(size_t size)
 {
+	ck_assert(!is_capturing || capture_mode == cudaStreamCaptureModeRelaxed);
 	if (fails())
 		return NULL;
 	struct object *object = malloc(sizeof *object);
@@ -69,6 +73,21 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 	return cudaSuccess;
 }
 
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
+{
+	ck_assert_ptr_nonnull(stream);
+	*pCaptureStatus = is_capturing ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+	return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+{
+	enum cudaStreamCaptureMode old = capture_mode;
+	capture_mode = *mode;
+	*mode = old;
+	return cudaSuccess;
+}
+
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
 	*devPtr = create(size);
@@ -95,6 +114,13 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle)
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t streamId)
 {
 	return bind_to(handle, streamId) ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+}
+
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t workspaceSizeInBytes)
+{
+	ck_assert_uint_le(workspaceSizeInBytes, ((struct object *)workspace)->size);
+	((struct object *)handle)->workspace = workspace;
+	return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle)

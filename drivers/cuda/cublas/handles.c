@@ -1,13 +1,21 @@
-/* The handles and the workspace of each compute stream.
+/* The handles and the workspace of each stream that codelets are called with.
  *
  * A stream has one worker, so each thread keeps a list of its own and nothing is locked. The list is freed
  * when the thread exits. rill_shutdown() joins its workers before it destroys their streams, so nothing
  * here outlives its stream, and the next rill_init() starts afresh. */
 #include <pthread.h>
 #include <rill_cublas.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-enum { WORKSPACE_UNIT = 1 << 20 };
+/* The second is what cuBLAS asks for on the GPUs that need most. */
+enum { WORKSPACE_UNIT = 1 << 20, BLAS_WORKSPACE = 32 << 20 };
+
+/* Device memory that a graph may use whenever it is launched. */
+struct kept_block {
+	struct kept_block *next;
+	void *ptr;
+};
 
 struct stream_state {
 	struct stream_state *next; /* of the same thread */
@@ -17,6 +25,8 @@ struct stream_state {
 	cusolverDnHandle_t solver;
 	void *workspace;
 	size_t workspace_size;
+	bool captures; /* its work goes into graphs */
+	struct kept_block *kept;
 };
 
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
@@ -35,6 +45,10 @@ static void *free_states(void *list)
 			(void)cublasDestroy(state->blas);
 		if (state->workspace)
 			(void)cudaFree(state->workspace);
+		for (struct kept_block *block; (block = state->kept); free(block)) {
+			state->kept = block->next;
+			(void)cudaFree(block->ptr);
+		}
 		free(state);
 	}
 	return NULL;
@@ -59,7 +73,10 @@ static void create_key(void)
 static int add_state(struct stream_state *list, cudaStream_t stream, struct stream_state **added)
 {
 	int device = 0;
+	enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
 	int status = rill_cuda_status(cudaGetDevice(&device));
+	if (!status)
+		status = rill_cuda_status(cudaStreamIsCapturing(stream, &capture));
 	if (status)
 		return status;
 	struct stream_state *state = malloc(sizeof *state);
@@ -67,7 +84,10 @@ static int add_state(struct stream_state *list, cudaStream_t stream, struct stre
 		free(state);
 		return rill_fail(-ENOMEM, "out of host memory for a stream's cuBLAS handles");
 	}
-	*state = (struct stream_state){ .next = list, .stream = stream, .device = device };
+	*state = (struct stream_state){ .next = list,
+					.stream = stream,
+					.device = device,
+					.captures = capture != cudaStreamCaptureStatusNone };
 	*added = state;
 	return 0;
 }
@@ -93,14 +113,65 @@ static int find_state(const char *function, const rill_call *call, const void *r
 	return add_state(list, rill_cuda_stream(call), found);
 }
 
+/* A capture forbids its thread to allocate, lest the graph outlive the memory. What is made here lasts. */
+static int create_for_good(int (*create)(struct stream_state *state, size_t size), struct stream_state *state,
+			   size_t size)
+{
+	if (!state->captures)
+		return create(state, size);
+	enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+	int status = rill_cuda_status(cudaThreadExchangeStreamCaptureMode(&mode));
+	if (status)
+		return status;
+	status = create(state, size);
+	(void)cudaThreadExchangeStreamCaptureMode(&mode);
+	return status;
+}
+
+static int allocate(void **ptr, size_t size, size_t wanted)
+{
+	cudaError_t error = cudaMalloc(ptr, size);
+	if (error != cudaErrorMemoryAllocation)
+		return rill_cuda_status(error);
+	(void)cudaGetLastError(); /* the caller may carry on with less */
+	return rill_fail(-ENOMEM,
+			 "the device has no room for a workspace of %zu bytes; "
+			 "a lower RILL_DEVICE_LIMIT leaves more",
+			 wanted);
+}
+
+static int keep(struct stream_state *state, void *ptr)
+{
+	struct kept_block *block = malloc(sizeof *block);
+	if (!block)
+		return rill_fail(-ENOMEM, "out of host memory for a stream's workspace");
+	*block = (struct kept_block){ state->kept, ptr };
+	state->kept = block;
+	return 0;
+}
+
+/* Without one, cuBLAS has the graph allocate memory at every launch, and such a graph cannot be updated. */
+static int give_workspace(struct stream_state *state, cublasHandle_t blas, size_t size)
+{
+	void *workspace = NULL;
+	int status = allocate(&workspace, size, size);
+	if (!status && !(status = rill_cublas_status(cublasSetWorkspace(blas, workspace, size))))
+		status = keep(state, workspace);
+	if (status && workspace)
+		(void)cudaFree(workspace);
+	return status;
+}
+
 /* The stream is set once and for all, because cublasSetStream() discards the handle's workspace. */
-static int create_blas(struct stream_state *state)
+static int create_blas(struct stream_state *state, size_t workspace_size)
 {
 	cublasHandle_t blas = NULL;
 	int status = rill_cublas_status(cublasCreate(&blas));
 	if (status)
 		return status;
 	status = rill_cublas_status(cublasSetStream(blas, state->stream));
+	if (!status && state->captures)
+		status = give_workspace(state, blas, workspace_size);
 	if (status)
 		(void)cublasDestroy(blas);
 	else
@@ -108,8 +179,9 @@ static int create_blas(struct stream_state *state)
 	return status;
 }
 
-static int create_solver(struct stream_state *state)
+static int create_solver(struct stream_state *state, size_t unused)
 {
+	(void)unused;
 	cusolverDnHandle_t solver = NULL;
 	int status = rill_cusolver_status(cusolverDnCreate(&solver));
 	if (status)
@@ -124,39 +196,32 @@ static int create_solver(struct stream_state *state)
 
 static int drop_workspace(struct stream_state *state)
 {
-	/* Kernels of earlier tasks may still be using it. */
-	int status = rill_cuda_status(cudaStreamSynchronize(state->stream));
+	/* Kernels of earlier tasks may still be using it, and graphs for ever. */
+	void *workspace = state->workspace;
+	int status = state->captures ? keep(state, workspace)
+				     : rill_cuda_status(cudaStreamSynchronize(state->stream));
 	if (status)
 		return status;
-	void *workspace = state->workspace;
 	state->workspace = NULL;
 	state->workspace_size = 0;
-	return rill_cuda_status(cudaFree(workspace));
+	return state->captures ? 0 : rill_cuda_status(cudaFree(workspace));
 }
 
 static int grow_workspace(struct stream_state *state, size_t size)
 {
 	if (size > SIZE_MAX - WORKSPACE_UNIT)
 		return rill_fail(-ENOMEM, "no device has room for a workspace of %zu bytes", size);
-	int status = state->workspace ? drop_workspace(state) : 0;
-	if (status)
-		return status;
-
 	size_t rounded = (size / WORKSPACE_UNIT + 1) * WORKSPACE_UNIT;
+	/* So that those that are kept add up to less than the latest. */
+	if (state->captures && rounded < 2 * state->workspace_size)
+		rounded = 2 * state->workspace_size;
+	int status = state->workspace ? drop_workspace(state) : 0;
 	void *workspace = NULL;
-	cudaError_t error = cudaMalloc(&workspace, rounded);
-	if (error == cudaErrorMemoryAllocation) {
-		(void)cudaGetLastError(); /* the caller may carry on with less */
-		return rill_fail(-ENOMEM,
-				 "the device has no room for a workspace of %zu bytes; "
-				 "a lower RILL_DEVICE_LIMIT leaves more",
-				 size);
-	}
-	if (error == cudaSuccess) {
-		state->workspace = workspace;
-		state->workspace_size = rounded;
-	}
-	return rill_cuda_status(error);
+	if (status || (status = allocate(&workspace, rounded, size)))
+		return status;
+	state->workspace = workspace;
+	state->workspace_size = rounded;
+	return 0;
 }
 
 int rill_cublas_handle(const rill_call *call, cublasHandle_t *handle)
@@ -166,7 +231,7 @@ int rill_cublas_handle(const rill_call *call, cublasHandle_t *handle)
 	if (!state)
 		return status;
 	if (!state->blas)
-		status = create_blas(state);
+		status = create_for_good(create_blas, state, BLAS_WORKSPACE);
 	*handle = state->blas;
 	return status;
 }
@@ -178,7 +243,7 @@ int rill_cusolver_handle(const rill_call *call, cusolverDnHandle_t *handle)
 	if (!state)
 		return status;
 	if (!state->solver)
-		status = create_solver(state);
+		status = create_for_good(create_solver, state, 0);
 	*handle = state->solver;
 	return status;
 }
@@ -190,7 +255,7 @@ int rill_cusolver_workspace(const rill_call *call, size_t size, void **workspace
 	if (!state)
 		return status;
 	if (!state->workspace || size > state->workspace_size)
-		status = grow_workspace(state, size);
+		status = create_for_good(grow_workspace, state, size);
 	*workspace = status ? NULL : state->workspace;
 	return status;
 }
