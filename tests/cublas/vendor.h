@@ -4,6 +4,7 @@
 
 #include <rill_cublas.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* What a handle or a block of device memory points to. */
 struct object {
