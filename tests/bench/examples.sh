@@ -9,6 +9,16 @@ expect 0 '^10 20 30 40$'
 RILL_NCPU=many run doc/examples/first
 expect 1 '^first: .*RILL_NCPU'
 
+for side in 1 2 24; do
+	run doc/examples/cg $side
+	expect 0 '^right: the replayed solution is the submitted one'
+done
+for arguments in 0 12x '8 8' 99999999999999999999; do
+	# shellcheck disable=SC2086
+	run doc/examples/cg $arguments
+	expect 2 '^usage: cg'
+done
+
 for arguments in 0 12x '100 -1' '100 10 1' 99999999999999999999; do
 	# shellcheck disable=SC2086
 	run doc/examples/cholesky $arguments

@@ -56,6 +56,16 @@ run $bench tasks CPU Stencil 1e2 2 2us --details
 figures efficiency tasks.cpu.stencil
 expect 0 "^tasks.cpu.stencil.tasks${tab}100$tab"
 
+refused "GRAPH: expected chain, .*rebind.*'ring'" replay cpu wide ring
+for where in cpu cuda; do
+	run $bench replay $where 60 4 2
+	available || continue
+	figures us/task replay.$where.{chain,wide,stencil,cholesky}.{submitted,replayed}
+	figures us replay.$where.{steady,swap} replay.$where.{few,chain_of_wide}.{rebind,record_again}
+	expect 0 "^replay.$where.chain_of_wide.users${tab}15$tab"
+	[[ $where == cpu ]] || figures us/task replay.cuda.{chain,wide}.raw
+done
+
 run $bench grain 100
 figures efficiency grain.rill.{0.25,3,100}us
 expect 0 "^grain.rill.half$tab"

@@ -5,6 +5,7 @@
 #include "operands.h"
 
 void bench_tasks(struct operands *operands);
+void bench_replay(struct operands *operands);
 void bench_openmp(struct operands *operands);
 void bench_grain(struct operands *operands);
 void bench_openmp_grain(struct operands *operands);

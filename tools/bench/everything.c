@@ -17,6 +17,7 @@ static const struct command_line {
 	char *words[MAX_WORDS];
 } command_lines[] = {
 	{ false, { "tasks", "cpu" } },
+	{ false, { "replay", "cpu" } },
 #ifdef HAVE_OPENMP
 	{ false, { "openmp" } },
 	{ false, { "openmp-grain" } },
@@ -30,6 +31,7 @@ static const struct command_line {
 #endif
 #ifdef HAVE_CUDA
 	{ true, { "tasks", "cuda" } },
+	{ true, { "replay", "cuda" } },
 	{ true, { "mix" } },
 	{ true, { "limits" } },
 #endif

@@ -50,7 +50,7 @@ static void add_cholesky(struct graph *graph, int steps)
 	}
 }
 
-static struct cell *create_cells(int count)
+struct cell *create_cells(int count)
 {
 	struct cell *cells = aligned_alloc(sizeof *cells, (size_t)count * sizeof *cells);
 	if (!cells)

@@ -38,6 +38,9 @@ struct graph {
 	struct cell *cells;
 };
 
+/* Each holds its own number. They go to free(). */
+struct cell *create_cells(int count);
+
 struct graph graph_create(enum graph_shape shape, int steps, int width);
 void graph_destroy(struct graph *graph);
 

@@ -19,6 +19,7 @@
 
 enum {
 	TASKS,
+	REPLAY,
 	OPENMP,
 	GRAIN,
 	OPENMP_GRAIN,
@@ -45,6 +46,10 @@ static const struct command {
 		    "cpu all 100000 16; with cuda, 5000 steps",
 		    "The cost of a task or, if CPU tasks are busy for GRAIN_US, the parallel efficiency.\n"
 		    "      GRAPH is chain, wide, stencil, cholesky or all." },
+	[REPLAY] = { "replay", bench_replay, NULL, "[cpu|cuda [GRAPH]... [STEPS [WIDTH [REPLAYS]]]]",
+		     "cpu all 1000 16 100; with cuda, 20 replays",
+		     "The cost of a task, submitted and replayed, and with cuda that of a raw CUDA graph.\n"
+		     "      GRAPH may also be rebind: the costs of changing a recording of wide." },
 	[OPENMP] = { "openmp", bench_openmp, "OpenMP", "[GRAPH] [STEPS [WIDTH [GRAIN_US]]]", "all 100000 16",
 		     "The same graphs as OpenMP tasks." },
 	[GRAIN] = { "grain", bench_grain, NULL, "[ROUND_US]", "20000",

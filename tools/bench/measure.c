@@ -84,6 +84,10 @@ static void report_counts(const struct trial *trial, const rill_stats *before)
 	REPORT_COUNT(tasks);
 	REPORT_COUNT(early_releases);
 	REPORT_COUNT(plans);
+	REPORT_COUNT(replays);
+	REPORT_COUNT(graph_launches);
+	REPORT_COUNT(graph_instantiations);
+	REPORT_COUNT(graph_fallbacks);
 	REPORT_COUNT(stream_waits);
 	REPORT_COUNT(events);
 	REPORT_COUNT(evictions);
