@@ -47,6 +47,7 @@ static void release_slab(struct arena *arena, struct block *block)
 	(block->makeshift ? arena->plan.fallback : arena->plan.allocator)
 		->release(arena->plan.ordinal, block->ptr);
 	arena->reserved -= block->size;
+	counter_add(&arena->released_slabs, 1);
 	destroy_block(block);
 }
 

@@ -37,6 +37,7 @@ struct arena {
 	struct arena_plan plan;
 	_Atomic size_t used, peak;
 	_Atomic size_t usable; /* the capacity, or what is reserved if the device has just refused more */
+	_Atomic uint64_t released_slabs;
 
 	pthread_mutex_t lock;
 	size_t reserved, next_slab;

@@ -22,6 +22,12 @@ _Static_assert(MAX_WORKERS_PER_GPU <= 32, "a crew fits the capturers");
 
 /* ---- Keys ---- */
 
+/* A copy in a graph is tied to an allocation, which is another one after a free, even at the same address. */
+struct site {
+	const void *address;
+	uint64_t era;
+};
+
 /* A custom layout's addresses are in its descriptor, which may lie anywhere. */
 static size_t details_size(const struct layout *layout)
 {
@@ -33,22 +39,27 @@ static size_t key_size(const struct segment_body *body)
 	return body->cache.key_offsets[body->segment.use_count];
 }
 
+static struct site site_of(const rill_data *handle, int node)
+{
+	const struct replica *replica = replica_on(&handle->data, node);
+	if (replica->block)
+		return (struct site){ replica->block->ptr, load_relaxed(&nodes[node].arena.released_slabs) };
+	return (struct site){ replica->ptr, handle_identity(handle) };
+}
+
 static void write_key(const struct occasion *occasion)
 {
 	struct graph_cache *cache = &occasion->body->cache;
 	for (uint32_t slot = 0; slot < occasion->body->segment.use_count; slot++) {
-		const struct data *data = &occasion->uses[slot].handle->data;
+		const rill_data *handle = occasion->uses[slot].handle;
+		const struct layout *layout = &handle->data.layout;
 		const rill_view *view = &occasion->worker->views[slot];
-		const void *address = view->ptr, *details = view->stride;
-		if (data->layout.custom) {
-			const struct block *block = replica_on(data, occasion->worker->node)->block;
-			address = block ? block->ptr : NULL;
-			details = view->ptr;
-		}
+		const void *details = layout->custom ? view->ptr : view->stride;
+		struct site site = site_of(handle, occasion->worker->node);
 		char *stretch = cache->key + cache->key_offsets[slot];
-		memcpy(stretch, &address, sizeof address);
+		memcpy(stretch, &site, sizeof site);
 		if (details)
-			memcpy(stretch + sizeof address, details, details_size(&data->layout));
+			memcpy(stretch + sizeof site, details, details_size(layout));
 	}
 }
 
@@ -153,28 +164,38 @@ static size_t list_stale_steps(const struct occasion *occasion, const struct gra
 	return count;
 }
 
-/* Captures everything. The variant's graph, if it has one, is updated if it can be, and else replaced. */
+static void discard_graph(struct graph_variant *variant)
+{
+	variant->calls->destroy(variant->graph);
+	variant->graph = NULL;
+}
+
+/* Captures everything. The variant's graph, if it has one, is updated if it can be, and else replaced. After
+ * a failure it has none. */
 static int renew(const struct occasion *occasion, struct graph_variant *variant)
 {
 	struct device_graph *draft = NULL;
-	int status = capture(occasion, NULL, occasion->body->segment.count, &draft);
-	if (status)
-		return status;
+	size_t count = occasion->body->segment.count;
+	int status = capture(occasion, NULL, count, &draft);
 	variant->capturers = crew_bit(occasion->worker);
-	if (variant->graph && !variant->calls->update(variant->graph, draft)) {
+	if (!status && variant->graph && !variant->calls->update(variant->graph, draft)) {
 		variant->calls->destroy(draft);
 		graph_stats_count(GRAPH_UPDATES, 1);
 		return 0;
 	}
-	variant->calls->destroy(variant->graph);
+	discard_graph(variant);
+	if (status)
+		return status;
 	variant->graph = draft;
-	if ((status = variant->calls->instantiate(draft)))
-		return error_add_context(status, "a graph of %zu tasks could not be instantiated",
-					 occasion->body->segment.count);
+	if ((status = variant->calls->instantiate(draft))) {
+		discard_graph(variant);
+		return error_add_context(status, "a graph of %zu tasks could not be instantiated", count);
+	}
 	graph_stats_count(GRAPH_INSTANTIATIONS, 1);
 	return 0;
 }
 
+/* After a failure the variant is as it was, or else has no graph: one is never left half changed. */
 static int revise(const struct occasion *occasion, struct graph_variant *variant)
 {
 	const uint32_t *steps = occasion->body->cache.stale_steps;
@@ -271,27 +292,29 @@ static struct graph_variant *find_exact(const struct occasion *occasion)
 	return variant;
 }
 
-/* The result is not listed. A graph whose change failed is gone: some of its nodes may be old and some new.
- */
-static int provide(const struct occasion *occasion, struct graph_variant **result)
+/* Leaves the right variant first in the list. */
+static int provide(const struct occasion *occasion)
 {
+	struct graph_cache *cache = &occasion->body->cache;
 	struct graph_variant *exact = find_exact(occasion),
 			     *variant = exact ? exact : choose_victim(occasion);
 	int status = 0;
 	if (variant)
-		unlist(&occasion->body->cache, variant);
+		unlist(cache, variant);
 	else if (!(variant = create_variant(occasion)))
 		return rill_fail(-ENOMEM, "out of memory for a graph");
-	if (!variant->graph) {
+	if (!variant->graph)
 		status = renew(occasion, variant);
-	} else if (!exact) {
+	else if (!exact && !(status = revise(occasion, variant)))
 		note_bygone(occasion->body, variant);
-		status = revise(occasion, variant);
-	}
-	if (status)
+	if (!variant->graph) {
 		destroy_variant(variant);
-	else
-		*result = variant;
+		return status;
+	}
+	if (!status)
+		describe(variant, occasion);
+	variant->next = cache->variants;
+	cache->variants = variant;
 	return status;
 }
 
@@ -307,15 +330,12 @@ int graph_cache_take(const struct occasion *occasion, struct graph_variant **var
 	struct graph_cache *cache = &occasion->body->cache;
 	lock_after_flush(&cache->lock);
 	write_key(occasion);
-	struct graph_variant *found = NULL;
-	int status = provide(occasion, &found);
-	if (!found) {
+	int status = provide(occasion);
+	if (status) {
 		pthread_mutex_unlock(&cache->lock);
 		return status;
 	}
-	describe(found, occasion);
-	found->next = cache->variants;
-	*variant = cache->variants = found;
+	struct graph_variant *found = *variant = cache->variants;
 	for (uint32_t rest = found->capturers; rest; rest &= rest - 1)
 		lanes_take(lanes_of(found, rest), occasion->worker->port->compute);
 	return 0;
@@ -347,7 +367,7 @@ int graph_cache_lay_out(struct segment_body *body, rill_data *const *handles)
 	if (cache->key_offsets) {
 		for (uint32_t slot = 0; slot < segment->use_count; slot++)
 			cache->key_offsets[slot + 1] =
-				cache->key_offsets[slot] + sizeof(void *) +
+				cache->key_offsets[slot] + sizeof(struct site) +
 				details_size(&handles[segment->uses[slot].slot]->data.layout);
 		cache->key = calloc(key_size(body) + 1, 1);
 	}

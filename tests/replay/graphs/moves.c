@@ -95,6 +95,32 @@ static void after_an_unregistration(void)
 	rill_recording_destroy(recording);
 }
 
+/* The device may well give the new home the old one's address. */
+static void after_a_home_is_freed(void)
+{
+	rill_data *out = filled_with(0), *recorded = NULL;
+	rill_recording *recording = NULL;
+
+	for (int i = 0; i < 3; i++) {
+		rill_layout layout = rill_vector(NULL, COUNT, sizeof(int));
+
+		assert_ok(rill_device_alloc(&layout.ptr, 4 << 20, layout.node = 1));
+		rill_data *in = register_layout(layout);
+		submit_update(ON_GPU(0), in, NULL, RAMP(i));
+		if (!recording) {
+			assert_ok(rill_record_begin());
+			assert_ok(rill_copy(out, recorded = in, &(rill_task){ .place = ON_GPU(0) }));
+			recording = end_recording();
+		}
+		assert_ok(rill_rebind(recording, recorded, in));
+		assert_graphs(replay_and_count(recording), 1, !i, !!i, 1);
+		assert_data(out, i, 1);
+		assert_ok(rill_unregister(in));
+		assert_ok(rill_device_free(layout.ptr));
+	}
+	rill_recording_destroy(recording);
+}
+
 static int add_values(const rill_call *call)
 {
 	const rill_csr *matrix = call->data[1].ptr;
@@ -137,6 +163,7 @@ TEST(a_graph_never_runs_on_a_stale_address)
 	with_a_custom_layout();
 	after_an_eviction();
 	after_an_unregistration();
+	after_a_home_is_freed();
 	after_a_migration();
 	stop_gpus();
 }

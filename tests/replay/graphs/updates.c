@@ -49,6 +49,27 @@ static void swapping_costs_nothing_after_the_second(void)
 	rill_recording_destroy(recording);
 }
 
+/* Only the return of a binding shows that it is worth a graph of its own. */
+static void going_round_costs_nothing_after_two_rounds(int period)
+{
+	rill_data *sum = filled_with(0), *inputs[8];
+
+	for (int i = 0; i < period; i++)
+		inputs[i] = filled_with(i);
+	assert_ok(rill_record_begin());
+	submit_capturable(sum, inputs[0], ADD(0));
+	rill_recording *recording = end_recording();
+
+	for (int i = 0; i < 4 * period; i++) {
+		bool is_new = i < period, is_back = !is_new && i < 2 * period - 1;
+
+		assert_ok(rill_rebind(recording, inputs[0], inputs[i % period]));
+		assert_graphs(replay_and_count(recording), 1, !i || is_back, i && is_new, is_new || is_back);
+	}
+	assert_data(sum, 2 * period * (period - 1), 0);
+	rill_recording_destroy(recording);
+}
+
 /* Each replay is still on the device when the graph is changed for the next. */
 static void replays_in_flight_keep_their_bindings(int count)
 {
@@ -144,6 +165,8 @@ TEST(graphs_follow_rebinds_and_arguments)
 	start_gpus(.ncuda = 1);
 	rebinding_captures_only_the_tasks_affected();
 	swapping_costs_nothing_after_the_second();
+	going_round_costs_nothing_after_two_rounds(2);
+	going_round_costs_nothing_after_two_rounds(8);
 	replays_in_flight_keep_their_bindings(2);
 	replays_in_flight_keep_their_bindings(40);
 	aliasing_changes_the_graph();

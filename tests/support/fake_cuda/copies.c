@@ -274,7 +274,8 @@ static cudaError_t copy_3d(const struct cudaMemcpy3DParms *parameters, cudaStrea
 	return status;
 }
 
-/* Pageable memory is refused, since nothing would tell it from memory that has been freed since. */
+/* Pageable memory is refused at a launch, since nothing would tell it from memory that has been freed since.
+ */
 cudaError_t fake_run_copy(cudaStream_t lane, const struct cudaMemcpy3DParms *parameters)
 {
 	cudaError_t status = is_empty(parameters->extent) ? cudaErrorInvalidValue : check_stacks(parameters);
@@ -285,7 +286,7 @@ cudaError_t fake_run_copy(cudaStream_t lane, const struct cudaMemcpy3DParms *par
 		struct fake_location from;
 
 		status = locate_ends(&request, &to, &from);
-		if (status == cudaSuccess && (!to.allocation || !from.allocation))
+		if (status == cudaSuccess && lane && (!to.allocation || !from.allocation))
 			status = fake_violate(FAKE_CUDA_BAD_ADDRESS,
 					      "a graph copies %p, which is neither device nor pinned memory",
 					      to.allocation ? request.from : request.to);
