@@ -2,6 +2,8 @@
 
 #include "device/port.h"
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { LARGEST_GROWTH = 1 << 30, QUICK_LOOKS = 8 };
 
@@ -42,8 +44,25 @@ static bool is_whole_slab(const struct block *block)
 	return !block->before && !block->after;
 }
 
+static bool would_sprawl(const struct arena *arena, size_t more)
+{
+	return arena->plan.sprawl_limit && arena->reserved + more > arena->plan.sprawl_limit;
+}
+
+/* The block is unused. A pinned one must keep its pages, which a device knows by their place. */
+static void shed_pages(const struct arena *arena, struct block *block)
+{
+	size_t page = (size_t)getpagesize(), before = -(uintptr_t)block->ptr % page;
+	bool is_pageable = block->makeshift || arena->plan.allocator == arena->plan.fallback;
+	if (is_pageable && block->size >= before + page && !fence_set_pending(&block->fences, NULL).stream)
+		madvise(block->ptr + before, (block->size - before) / page * page, MADV_DONTNEED);
+}
+
 static void release_slab(struct arena *arena, struct block *block)
 {
+	/* The C library may keep what is freed, in a heap that only one thread uses. */
+	if (arena->plan.sprawl_limit)
+		shed_pages(arena, block);
 	(block->makeshift ? arena->plan.fallback : arena->plan.allocator)
 		->release(arena->plan.ordinal, block->ptr);
 	arena->reserved -= block->size;
@@ -125,6 +144,21 @@ static bool allocate_slab(const struct arena *arena, const struct allocator *all
 	return false;
 }
 
+/* Gaps that nothing fits would otherwise add up to several times what is in use. */
+static void shed_free_blocks(struct arena *arena)
+{
+	for (size_t i = 0; i < SIZE_CLASSES; i++)
+		for (struct block *block = arena->free_blocks[i], *next; block; block = next) {
+			next = block->next_free;
+			if (is_whole_slab(block) && !fence_set_pending(&block->fences, NULL).stream) {
+				unlist(block);
+				release_slab(arena, block);
+			} else {
+				shed_pages(arena, block);
+			}
+		}
+}
+
 static struct block *add_slab(struct arena *arena, size_t size)
 {
 	bool may_grow = size <= arena->plan.capacity - arena->reserved && clock_now() >= arena->next_request;
@@ -132,7 +166,9 @@ static struct block *add_slab(struct arena *arena, size_t size)
 	if (!block)
 		return NULL;
 	port_flush(this_port);
-	block->makeshift = !allocate_slab(arena, arena->plan.allocator, block, size);
+	if (would_sprawl(arena, size))
+		shed_free_blocks(arena);
+	block->makeshift = would_sprawl(arena, size) || !allocate_slab(arena, arena->plan.allocator, block, size);
 	if (block->makeshift &&
 	    !(arena->plan.fallback && allocate_slab(arena, arena->plan.fallback, block, size))) {
 		if (!arena->plan.fallback) {
@@ -227,9 +263,12 @@ void arena_give(struct arena *arena, struct block *block)
 		absorb_next(block);
 	}
 	bool surplus = arena->reserved - load_relaxed(&arena->used) > arena->plan.spare_limit;
-	if (surplus && is_whole_slab(block) && !fence_set_pending(&block->fences, NULL).stream)
+	if (surplus && is_whole_slab(block) && !fence_set_pending(&block->fences, NULL).stream) {
 		release_slab(arena, block);
-	else
+	} else {
+		if (would_sprawl(arena, 0))
+			shed_pages(arena, block);
 		list_as_free(arena, block);
+	}
 	pthread_mutex_unlock(&arena->lock);
 }

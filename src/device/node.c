@@ -72,6 +72,8 @@ static void open_host(size_t limit)
 		plan.spare_limit = limit / 4;
 	if (limit)
 		plan.largest_growth = limit / 16 < FIRST_HOST_SLAB ? FIRST_HOST_SLAB : limit / 16;
+	if (limit && limit < plan.capacity / 2)
+		plan.sprawl_limit = limit + (limit / 4 < FIRST_HOST_SLAB ? FIRST_HOST_SLAB : limit / 4);
 	if (limit && limit < host->device.capacity)
 		host->device.capacity = limit;
 	arena_init(&host->arena, plan);
