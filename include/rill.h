@@ -173,7 +173,7 @@ RILL_API int rill_register_file(rill_data **data, rill_layout layout, const char
 				unsigned flags);
 
 /* Gives a run that has RILL_HOST_LIMIT its RILL_SPILL_DIR after the start, and lets it use `most` bytes
- * there, or with 0 all. -EBUSY if it has one. */
+ * there, or with 0 all. -EBUSY if it has one, and -EINVAL without the limit. */
 RILL_API int rill_set_spill(const char *folder, size_t most);
 
 /* Names the data in messages. The text is copied. */

@@ -109,8 +109,11 @@ static int move(struct data *data, bool outward)
 	const size_t *packed = layout_stride(layout, false);
 	const size_t *on_disk = layout_stride(layout, data->page->registered);
 	port_flush(this_port);
-	int status = layout_copy(layout, outward ? on_disk : packed, outward ? packed : on_disk, whole,
-				 move_box, &trip);
+	size_t span = data->page->registered ? layout_span(layout) : layout->bytes;
+	int status = outward ? file_check_writes(trip.place, span, data->page->home == PAGE_IN_FILE) : 0;
+	if (!status)
+		status = layout_copy(layout, outward ? on_disk : packed, outward ? packed : on_disk, whole,
+				     move_box, &trip);
 	if (status)
 		return error_add_context(status, "%s %s", outward ? "saving" : "loading",
 					 data_label(data).text);
@@ -136,6 +139,19 @@ static int find_place(struct data *data)
 	return spill_take(data->layout.bytes, &page->extent, &page->place);
 }
 
+/* Waits for the block to be filled, and returns whether it was. A failed device's worker may not have marked
+ * the fence as lost yet, and what the block held before must not reach the file. */
+static bool await_filling(struct data *data)
+{
+	struct fence filled = replica_on(data, RILL_HOST)->filled;
+	fence_block(filled);
+	if (filled.stream && load_acquire(&filled.stream->node->loss) && !fence_passed(filled)) {
+		copies_of(data)->lost_with = filled.stream->node;
+		store_relaxed(&data->valid, load_relaxed(&data->valid) & ~node_bit(RILL_HOST));
+	}
+	return data_sound_replicas(data) & node_bit(RILL_HOST);
+}
+
 int page_save(struct data *data)
 {
 	struct page *page = data->page;
@@ -149,8 +165,7 @@ int page_save(struct data *data)
 	int status = find_place(data);
 	if (status)
 		return status;
-	fence_block(replica_on(data, RILL_HOST)->filled);
-	bool is_sound = data_sound_replicas(data) & node_bit(RILL_HOST);
+	bool is_sound = await_filling(data);
 	status = is_sound ? move(data, true) : 0;
 	page->saved = is_sound && !status;
 	if (!page->saved && !had_place)

@@ -320,6 +320,13 @@ int pager_provide_held(struct data *data, bool load, size_t need)
 					.is_patient = true });
 }
 
+int pager_provide_for_good(struct data *data)
+{
+	struct page *page = data->page;
+	page->saved &= data_is_valid_on(data, RILL_HOST);
+	return provide(data, page->saved, (struct search){ .need = page->size, .purpose = FOR_A_NEW_VALUE });
+}
+
 int pager_take_block(size_t bytes, struct block **block)
 {
 	struct search search = { .size = block_footprint(bytes), .purpose = FOR_A_READ };

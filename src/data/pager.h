@@ -9,12 +9,12 @@
  *    a task's pages at once, only when nothing else stands between the task and its call. It waits only while
  *    some codelet or callback has a share, and those never wait here again. So any number of workers take
  *    turns at a tight limit. What the program has acquired is not waited for, since the program may be
- * waiting for the task: once no codelet has a share, the task goes ahead beyond the limit.
+ *    waiting for the task: once no codelet has a share, the task goes ahead beyond the limit.
  * 2. For a victim, under one data's lock. A copy from a device waits only for reads and writes that have
- * begun. A holder also waits for pages that other threads have locked; its own is held, and so is no one's
- * victim. Those threads wait for the disk, for work that a device already has, or for such moves, but never
- * for a codelet. So a device that evicts into a host full of held pages borrows a block beyond the limit
- * instead, and the next thread to need room pays that back.
+ *    begun. A holder also waits for pages that other threads have locked; its own is held, and so is no
+ *    one's victim. Those threads wait for the disk, for work that a device already has, or for such moves,
+ *    but never for a codelet. So a device that evicts into a host full of held pages borrows a block beyond
+ *    the limit instead, and the next thread to need room pays that back.
  *
  * If pages cannot be written, a block for a new value is refused once they leave no room for it. A block to
  * read a value that exists is borrowed, and can be dropped again with no write. So every value stays
@@ -47,6 +47,9 @@ int pager_provide(struct data *data, bool load);
 
 /* The same for a page that is held by a task with `need` bytes of them. */
 int pager_provide_held(struct data *data, bool load, size_t need);
+
+/* For a page that will never leave again, and so may not borrow as a read does. Loads any saved value. */
+int pager_provide_for_good(struct data *data);
 
 /* Frees the block, whatever it holds. */
 void pager_vacate(struct data *data);

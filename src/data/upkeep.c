@@ -142,7 +142,7 @@ int data_reserve_on_host(struct data *data)
 
 static int anchor(struct data *data)
 {
-	int status = replica_allocate(data, RILL_HOST);
+	int status = data->page ? pager_provide_for_good(data) : replica_allocate(data, RILL_HOST);
 	if (status)
 		return status;
 	copies_of(data)->anchored = true;

@@ -168,7 +168,8 @@ static struct block *add_slab(struct arena *arena, size_t size)
 	port_flush(this_port);
 	if (would_sprawl(arena, size))
 		shed_free_blocks(arena);
-	block->makeshift = would_sprawl(arena, size) || !allocate_slab(arena, arena->plan.allocator, block, size);
+	block->makeshift =
+		would_sprawl(arena, size) || !allocate_slab(arena, arena->plan.allocator, block, size);
 	if (block->makeshift &&
 	    !(arena->plan.fallback && allocate_slab(arena, arena->plan.fallback, block, size))) {
 		if (!arena->plan.fallback) {

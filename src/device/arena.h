@@ -31,8 +31,8 @@ struct arena_plan {
 	size_t first_slab;
 	size_t largest_growth; /* slabs stop doubling here; 0: the default */
 	size_t spare_limit;    /* empty slabs are released while more than this is unused */
-	/* For the host, or 0. Beyond this many bytes of slabs, new ones come from the fallback, and the system
-	 * gets back the pages of free blocks that are not pinned. */
+	/* For the host, or 0. Beyond this many bytes of slabs, new ones come from the fallback, and the
+	 * system gets back the pages of free blocks that are not pinned. */
 	size_t sprawl_limit;
 };
 

@@ -4,12 +4,12 @@
 #include "base/text.h"
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { SHOWN_PATH = 120 };
@@ -33,10 +33,27 @@ static struct file *find_open(const struct file *like)
 	return file;
 }
 
+/* If the program has closed a standard stream, what it prints there must not land among its data. */
+static int avoid_standard_streams(struct file *file)
+{
+	int low = file->descriptor;
+	if (low > STDERR_FILENO)
+		return 0;
+	file->descriptor = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	int status = file->descriptor < 0
+			     ? rill_fail(-errno, "cannot open %s: %s", file->label, strerror(errno))
+			     : 0;
+	close(low);
+	return status;
+}
+
 /* Takes over the descriptor. */
 static int adopt(struct file opened, struct file **file)
 {
 	struct stat facts;
+	int status = avoid_standard_streams(&opened);
+	if (status)
+		return status;
 	if (fstat(opened.descriptor, &facts) || !S_ISREG(facts.st_mode)) {
 		close(opened.descriptor);
 		return rill_fail(-EINVAL, "%s is not a regular file", opened.label);
@@ -48,6 +65,7 @@ static int adopt(struct file opened, struct file **file)
 	*file = known ? known : malloc(sizeof **file);
 	if (*file && !known) {
 		**file = opened;
+		pthread_mutex_init(&(*file)->writing, NULL);
 		LIST_INSERT_HEAD(&open_files, *file, among_open);
 	} else {
 		close(opened.descriptor);
@@ -115,6 +133,7 @@ void file_drop(struct file *file)
 	pthread_mutex_unlock(&lock);
 	if (was_last) {
 		close(file->descriptor);
+		pthread_mutex_destroy(&file->writing);
 		free(file);
 	}
 }
@@ -140,6 +159,22 @@ static int check_size_limit(struct file_place place, size_t size)
 	return refuse("write", place, size, EFBIG, reason);
 }
 
+/* A fallocate() that fails keeps what it got, and so would leave the disk full for everyone. */
+static int check_free_space(struct file_place place, size_t size, const struct stat *facts)
+{
+	uint64_t length = (uint64_t)facts->st_size, allocated = (uint64_t)facts->st_blocks * S_BLKSIZE;
+	uint64_t within = length > place.offset ? length - place.offset : 0;
+	uint64_t most_there = within < allocated ? within : allocated;
+	struct statvfs disk;
+	if (size <= most_there || fstatvfs(place.file->descriptor, &disk) || !disk.f_blocks ||
+	    size - most_there <= disk.f_bavail * disk.f_frsize)
+		return 0;
+	char reason[64];
+	snprintf(reason, sizeof reason, "the disk has %s free",
+		 size_text(disk.f_bavail * disk.f_frsize).text);
+	return refuse("set aside", place, size, ENOSPC, reason);
+}
+
 /* Unlike ftruncate(), it never undoes what another thread or process has added meanwhile. */
 static int lengthen(struct file_place place, size_t size)
 {
@@ -161,11 +196,28 @@ int file_provide(struct file_place place, size_t size, bool extend)
 	if (!size || !file->writable)
 		return 0;
 	int status = check_size_limit(place, size);
-	if (status || !fallocate(file->descriptor, 0, (off_t)place.offset, (off_t)size))
+	if (status || (status = check_free_space(place, size, &facts)) ||
+	    !fallocate(file->descriptor, 0, (off_t)place.offset, (off_t)size))
 		return status;
 	if (errno != EOPNOTSUPP && errno != ENOSYS && errno != EINTR)
 		return refuse("set aside", place, size, errno, NULL);
 	return is_short ? lengthen(place, size) : 0;
+}
+
+int file_check_writes(struct file_place place, size_t size, bool provided)
+{
+	struct stat facts;
+	/* A write would lengthen it again, and other data in it would then read as zeros. */
+	if (provided && !fstat(place.file->descriptor, &facts) &&
+	    (uint64_t)facts.st_size < place.offset + size)
+		return refuse("write", place, size, EIO, "the file has been cut short");
+	return check_size_limit(place, size);
+}
+
+void file_punch(struct file_place place, size_t size)
+{
+	fallocate(place.file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)place.offset,
+		  (off_t)size);
 }
 
 int file_read(struct file_place place, void *to, size_t size)
@@ -184,7 +236,8 @@ int file_read(struct file_place place, void *to, size_t size)
 
 int file_write(struct file_place place, const void *from, size_t size)
 {
-	int status = check_size_limit(place, size);
+	int status = 0;
+	pthread_mutex_lock(&place.file->writing);
 	for (size_t done = 0; !status && done < size;) {
 		ssize_t count = pwrite(place.file->descriptor, (const char *)from + done, size - done,
 				       (off_t)(place.offset + done));
@@ -193,5 +246,6 @@ int file_write(struct file_place place, const void *from, size_t size)
 		else if (!count || errno != EINTR)
 			status = refuse("write", place, size, count ? errno : ENOSPC, NULL);
 	}
+	pthread_mutex_unlock(&place.file->writing);
 	return status;
 }

@@ -3,6 +3,7 @@
 #define RILL_DEVICE_FILE_H
 
 #include "device/driver.h"
+#include <pthread.h>
 #include <sys/queue.h>
 #include <sys/types.h>
 
@@ -10,6 +11,7 @@
 struct file {
 	int descriptor;
 	bool writable;
+	pthread_mutex_t writing; /* the system takes one write at a time too, but its waiters spin */
 	dev_t device;
 	ino_t inode;
 	size_t references;
@@ -35,6 +37,12 @@ void file_drop(struct file *file); /* NULL is ignored */
 /* Checks that the file has `size` bytes at the place, or with `extend` makes it so. If the file is writable
  * the disk sets them aside, so that a full one is found while nothing can be lost. */
 int file_provide(struct file_place place, size_t size, bool extend);
+
+/* Before writes within `size` bytes at the place. With `provided`, the file must still reach that far. */
+int file_check_writes(struct file_place place, size_t size, bool provided);
+
+/* Gives the space back to the file system, if that can take it. */
+void file_punch(struct file_place place, size_t size);
 
 int file_read(struct file_place place, void *to, size_t size);
 int file_write(struct file_place place, const void *from, size_t size);

@@ -21,6 +21,7 @@ static struct file *file;
 static TAILQ_HEAD(extents, extent) extents = TAILQ_HEAD_INITIALIZER(extents);
 static LIST_HEAD(, extent) holes;
 static uint64_t end;
+static bool sprawls; /* the file has been longer than the allowance, so its holes must take no space */
 static size_t used, peak, allowance;
 static char chosen_folder[FOLDER_SIZE];
 
@@ -42,6 +43,7 @@ void spill_close(void)
 	file_drop(file);
 	file = NULL;
 	peak = 0;
+	sprawls = false;
 }
 
 const char *spill_folder(void)
@@ -78,6 +80,20 @@ static void place_extent(struct extent *extent)
 		remove_hole(hole);
 }
 
+static void punch(const struct extent *hole)
+{
+	file_punch((struct file_place){ file, hole->offset }, hole->size);
+}
+
+static void check_sprawl(void)
+{
+	if (sprawls || end <= allowance)
+		return;
+	sprawls = true;
+	for (const struct extent *hole = LIST_FIRST(&holes); hole; hole = LIST_NEXT(hole, among_holes))
+		punch(hole);
+}
+
 int spill_take(size_t bytes, struct extent **extent, struct file_place *place)
 {
 	struct extent *made = calloc(1, sizeof *made);
@@ -88,6 +104,7 @@ int spill_take(size_t bytes, struct extent **extent, struct file_place *place)
 	bool fits = made->size <= allowance - used;
 	if (fits) {
 		place_extent(made);
+		check_sprawl();
 		used += made->size;
 		peak = used > peak ? used : peak;
 	}
@@ -119,6 +136,8 @@ void spill_give(struct extent *extent)
 	absorb(extent, TAILQ_PREV(extent, extents, in_file));
 	absorb(extent, TAILQ_NEXT(extent, in_file));
 	extent->is_hole = true;
+	if (sprawls)
+		punch(extent);
 	LIST_INSERT_HEAD(&holes, extent, among_holes);
 	if (!TAILQ_NEXT(extent, in_file)) {
 		end = extent->offset;

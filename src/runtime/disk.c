@@ -73,5 +73,7 @@ int rill_set_spill(const char *folder, size_t most)
 	if (strlen(folder) >= FOLDER_SIZE)
 		return rill_fail(-EINVAL, "%s(): the folder's path must have under %d bytes", __func__,
 				 FOLDER_SIZE);
+	if (!host_limit)
+		return rill_fail(-EINVAL, "%s(): nothing spills in a run without RILL_HOST_LIMIT", __func__);
 	return in_function(spill_open(folder, most), __func__);
 }

@@ -199,3 +199,75 @@ TEST(the_tiles_of_a_file_share_a_descriptor)
 	stop_rill();
 	assert_file_is_ramp(9);
 }
+
+/* The write would lengthen the file again, and the values before it would then read as zeros. */
+TEST(a_file_that_was_cut_short_is_not_patched_with_zeros)
+{
+	rill_data *first, *last;
+	write_file();
+	start_limited(1, 0, false);
+	assert_ok(rill_register_file(&first, ints(FILE_INTS / 2), path(), 0, 0));
+	assert_ok(rill_register_file(&last, ints(FILE_INTS / 2), path(), FILE_INTS / 2 * sizeof(int), 0));
+	assert_ok(truncate(path(), 0));
+	assert_ok(try_ramp(last, 0));
+	assert_fails(rill_unregister(last), -EIO, "cut short");
+	assert_fails(rill_acquire(first, RILL_R, NULL), -EIO, "cut short");
+	stop_rill();
+}
+
+TEST(what_a_program_prints_to_a_closed_stream_stays_out_of_its_files)
+{
+	rill_data *data;
+	write_file();
+	start_limited(1, 0, false);
+	int output = dup(STDOUT_FILENO);
+	close(STDOUT_FILENO);
+	int status = rill_register_file(&data, ints(FILE_INTS), path(), 0, 0);
+	ssize_t printed = write(STDOUT_FILENO, "hello", 5);
+	ck_assert_int_eq(dup2(output, STDOUT_FILENO), STDOUT_FILENO);
+	close(output);
+	assert_ok(status);
+	ck_assert_int_eq(printed, -1);
+	assert_ramp(data, 0);
+	stop_rill();
+}
+
+TEST(more_than_the_disk_has_is_refused_before_it_fills)
+{
+	rill_data *data;
+	start_limited(1, 0, false);
+	assert_fails(rill_register_file(&data, ints((size_t)1 << 56), path(), 0, RILL_FILE_CREATE), -ENOSPC,
+		     "256 PiB", "free");
+	stop_rill();
+}
+
+TEST(data_may_lie_beyond_4_gib)
+{
+	const uint64_t offset = (UINT64_C(5) << 30) + 4;
+	rill_data *data;
+	int value = 0;
+	start_limited(1, 0, false);
+	assert_ok(rill_register_file(&data, ints(BLOCK_INTS), path(), offset, RILL_FILE_CREATE));
+	assert_ok(try_ramp(data, 7));
+	assert_ok(rill_unregister(data));
+	int descriptor = open(path(), O_RDONLY | O_CLOEXEC);
+	ck_assert_int_eq(pread(descriptor, &value, sizeof value, (off_t)offset), sizeof value);
+	ck_assert_int_eq(value, 7);
+	close(descriptor);
+	assert_ok(rill_register_file(&data, ints(BLOCK_INTS), path(), offset, RILL_FILE_READ_ONLY));
+	assert_ramp(data, 7);
+	stop_rill();
+}
+
+TEST_EACH(a_write_back_that_nobody_waits_for_still_reports_its_error, 2)
+{
+	rill_data *data;
+	write_file();
+	start_limited(1, 0, false);
+	assert_ok(rill_register_file(&data, ints(FILE_INTS), path(), 0, 0));
+	submit_raise(data, RILL_RW, 1);
+	limit_file_size(FILE_INTS);
+	if (_i)
+		assert_ok(rill_unregister_async(data));
+	assert_fails(rill_shutdown(), -ENOSPC, "saving", "file size is 64 KiB");
+}

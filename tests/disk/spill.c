@@ -5,7 +5,11 @@
 #include <rill_layout.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -330,7 +334,7 @@ TEST(the_folder_is_checked_at_the_start_and_implies_a_limit)
 	start_limited(1, 0, false);
 	size_t all = node_now(RILL_HOST).capacity;
 	ck_assert_uint_eq(node_now(RILL_DISK).capacity, 0);
-	assert_fails(rill_set_spill("/no/such/folder", 0), -EINVAL, "/no/such/folder");
+	assert_fails(rill_set_spill(scratch_root(), 0), -EINVAL, "RILL_HOST_LIMIT");
 	stop_rill();
 
 	start_limited(1, 0, true);
@@ -341,5 +345,121 @@ TEST(the_folder_is_checked_at_the_start_and_implies_a_limit)
 	ck_assert_int_eq(route, RILL_ROUTE_WRITE);
 	assert_fails(rill_set_spill(scratch_root(), 0), -EBUSY, scratch_root());
 	assert_fails(rill_prefetch(new_block(), RILL_DISK, RILL_R), -EINVAL, "RILL_DISK");
+	stop_rill();
+}
+
+static int touch_cpu(const rill_call *call)
+{
+	memset(call->data[0].ptr, 1, call->data[0].shape[0]);
+	return 0;
+}
+
+static rill_data *touched_bytes(size_t bytes)
+{
+	static const rill_codelet touch = { .name = "touch", .cpu = touch_cpu };
+	rill_data *data;
+	assert_ok(rill_register(&data, rill_vector(NULL, bytes, 1)));
+	submit(.codelet = &touch, .uses = { { data, RILL_W } });
+	assert_ok(rill_wait_all());
+	return data;
+}
+
+static void assert_touched(rill_data *data)
+{
+	rill_view view;
+	assert_ok(rill_acquire(data, RILL_R, &view));
+	ck_assert_ptr_null(memchr(view.ptr, 0, view.shape[0]));
+	assert_ok(rill_release(data));
+}
+
+static bool page_is_resident(char *address)
+{
+	unsigned char state = 0;
+	return !mincore(address - (uintptr_t)address % (uintptr_t)getpagesize(), 1, &state) && state & 1;
+}
+
+TEST(gaps_that_nothing_fits_go_back_to_the_system)
+{
+	enum { MIB = 1 << 20, LIMIT = 16 * MIB, PIECE = MIB / 4, KEPT_EVERY = 4 };
+	rill_data *pieces[MANY];
+	char *middles[MANY];
+	start_limited(1, LIMIT / BLOCK_BYTES, false);
+	for (int i = 0; i < MANY; i++) {
+		rill_replica_info replica;
+		assert_ok(rill_get_replica(pieces[i] = touched_bytes(PIECE), RILL_HOST, &replica));
+		middles[i] = (char *)replica.view.ptr + PIECE / 2;
+		ck_assert(page_is_resident(middles[i]));
+	}
+	for (int i = 0; i < MANY; i++)
+		if (i % KEPT_EVERY)
+			assert_ok(rill_unregister(pieces[i]));
+	touched_bytes(LIMIT - LIMIT / KEPT_EVERY);
+	for (int i = 0; i < MANY; i++)
+		if (i % KEPT_EVERY)
+			ck_assert(!page_is_resident(middles[i]));
+		else
+			assert_touched(pieces[i]);
+	stop_rill();
+}
+
+static struct stat spill_file_facts(void)
+{
+	char link[32], target[256];
+	struct stat facts;
+	for (int descriptor = 0; descriptor < 256; descriptor++) {
+		snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+		ssize_t length = readlink(link, target, sizeof target - 1);
+		target[length > 0 ? length : 0] = '\0';
+		if (strstr(target, strrchr(scratch_root(), '/')) && !fstat(descriptor, &facts))
+			return facts;
+	}
+	ck_abort_msg("no file is open in the scratch folder");
+}
+
+static rill_data *spilled_bytes(size_t bytes)
+{
+	rill_data *data = touched_bytes(bytes);
+	assert_ok(rill_evict(data, RILL_HOST));
+	assert_ok(rill_wait_all());
+	ck_assert(!is_in_memory(data));
+	return data;
+}
+
+TEST(the_cap_holds_for_the_disk_under_mixed_sizes)
+{
+	enum { SMALL = 128 << 10, SMALLS = 16, CAP = SMALLS * SMALL };
+	rill_data *small[SMALLS];
+	start_limited(1, MANY, false);
+	assert_ok(rill_set_spill(scratch_root(), CAP));
+	for (int i = 0; i < SMALLS; i++)
+		small[i] = spilled_bytes(SMALL);
+	for (int i = 0; i < SMALLS; i += 2)
+		assert_ok(rill_unregister(small[i]));
+	for (int i = 0; i < SMALLS / 4; i++)
+		spilled_bytes((size_t)2 * SMALL);
+	ck_assert_int_le(spill_file_facts().st_blocks * 512, CAP + SMALL / 2);
+	for (int i = 1; i < SMALLS; i += 2)
+		assert_touched(small[i]);
+	stop_rill();
+}
+
+TEST(anchors_stay_within_the_limit)
+{
+	rill_data *blocks[8];
+	start_limited(1, 2, true);
+	make_blocks(blocks, 8);
+	assert_ok(rill_wait_all());
+	assert_ok(rill_anchor(blocks[0]));
+	assert_ok(rill_anchor(blocks[1]));
+	assert_fails(rill_anchor(blocks[2]), -ENOMEM, "RILL_HOST_LIMIT is 32 KiB", "anchored");
+	assert_blocks(blocks, 8);
+	ck_assert_uint_le(node_now(RILL_HOST).peak, 3 * BLOCK_BYTES);
+	stop_rill();
+}
+
+TEST(a_missing_folder_is_refused_after_the_start_too)
+{
+	start_limited(1, 2, false);
+	assert_fails(rill_set_spill("/no/such/folder", 0), -EINVAL, "/no/such/folder");
 	stop_rill();
 }
