@@ -4,9 +4,11 @@
 #include "exec/nursery.h"
 #include "exec/postponement.h"
 #include "exec/privates.h"
+#include "exec/repeat.h"
 #include "exec/residence.h"
 #include "exec/retire.h"
 #include "exec/staging.h"
+#include "sched/policy.h"
 #include "task/handle.h"
 
 static bool needs_care(const struct task *task)
@@ -48,6 +50,16 @@ static struct failure *call_with_care(struct worker *worker, struct task *task)
 	return failure;
 }
 
+/* Asking the policy costs more than a tiny turn, so one that lets workers keep their successors is not asked.
+ */
+static bool may_repeat_at_once(const struct worker *worker, const struct task *task)
+{
+	enum { TINY_GRAIN = MICROSECOND / 2 };
+	return task_repeats(task) && worker->grain < TINY_GRAIN && policy.calls.keep &&
+	       !requested_postponement && !load_relaxed(&task->traits) &&
+	       load_relaxed(&task->stage) == STAGE_NEW && !workers_paused() && !needs_care(task);
+}
+
 /* Returns the task to run next, if any. */
 static struct task *run(struct worker *worker, struct task *task)
 {
@@ -59,6 +71,10 @@ static struct task *run(struct worker *worker, struct task *task)
 		failure = task->failure ? task->failure : call_with_care(worker, task);
 	else
 		return NULL;
+	while (!failure && may_repeat_at_once(worker, task)) {
+		repeat_advance(task);
+		failure = call(worker, task);
+	}
 	struct task_list ready = { 0 };
 	if (unlikely(requested_postponement)) {
 		postponement_adopt(task);

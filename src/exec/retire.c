@@ -1,15 +1,13 @@
 #include "exec/retire.h"
 
 #include "exec/dispatch.h"
+#include "exec/repeat.h"
 #include "exec/residence.h"
 #include "sched/job.h"
 #include "task/event.h"
 #include "task/order.h"
 #include "task/progress.h"
 #include "task/reduction.h"
-
-/* How many tasks a busy worker finishes between looks for a throttled submitter. */
-enum { ANNOUNCE_INTERVAL = 256 };
 
 struct failure *task_failure(const struct task *task, int status)
 {
@@ -92,13 +90,34 @@ void finish(struct task *task, struct failure *failure)
 	if (unlikely(failure))
 		failure_drop(failure);
 	task_free(task);
-	progress_count_finished();
-	if (unlikely(load_relaxed(&this_submitter->finished) % ANNOUNCE_INTERVAL == 0))
-		progress_announce();
+	progress_count_and_announce();
+}
+
+/* The pin keeps a diagnosis or a search from looking while the task changes. */
+static void end_turn(struct task *task, struct failure *failure, struct task_list *ready)
+{
+	if (unlikely(failure)) {
+		fail_outputs(task, failure);
+		failure_drop(failure);
+	}
+	residence_withdraw(task);
+	order_pin(task);
+	task->kind = TASK_CODELET;
+	task->job.nodes = node_bit(RILL_HOST);
+	task->job.rank = task->rank_epoch = 0;
+	store_relaxed(&task->traits, 0);
+	store_relaxed(&task->stage, STAGE_NEW);
+	repeat_advance(task);
+	order_unpin(task);
+	task_list_append(ready, task);
 }
 
 void retire(struct task *task, struct failure *failure, struct task_list *ready)
 {
+	if (task_repeats(task)) {
+		end_turn(task, failure, ready);
+		return;
+	}
 	release(task, failure, (struct fence){ 0 }, ready);
 	if (unlikely(task->extras) && task->extras->callback)
 		dispatch(ready);

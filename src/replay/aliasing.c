@@ -1,5 +1,6 @@
 #include "replay/aliasing.h"
 
+#include "data/page.h"
 #include "task/admission.h"
 #include "task/family.h"
 #include <stdlib.h>
@@ -43,11 +44,21 @@ static bool find_extents(struct aliasing *aliasing, const struct script *script)
 	return true;
 }
 
+static uint64_t kind_of_home(const struct data *data)
+{
+	if (data_lives_in_file(data))
+		return (uint64_t)data->page->size << 2 | (uint64_t)data->page->read_only << 1 | 1;
+	return data->home ? (uint64_t)(data->home_node + 1) << 1 : 0;
+}
+
 int aliasing_find(struct aliasing *aliasing, const struct script *script)
 {
-	*aliasing = (struct aliasing){ script->slot_count,
-				       malloc((script->slot_count + 1) * sizeof(uint32_t)), NULL };
-	bool found = aliasing->leader && find_leaders(aliasing->leader, script);
+	size_t room = (size_t)script->slot_count + 1;
+	*aliasing = (struct aliasing){ script->slot_count, malloc(room * sizeof(uint32_t)),
+				       malloc(room * sizeof(uint64_t)), NULL };
+	bool found = aliasing->leader && aliasing->homes && find_leaders(aliasing->leader, script);
+	for (uint32_t slot = 0; found && slot < script->slot_count; slot++)
+		aliasing->homes[slot] = kind_of_home(&script->handles[slot]->data);
 	admission_lock();
 	found = found && find_extents(aliasing, script);
 	admission_unlock();
@@ -60,6 +71,7 @@ int aliasing_find(struct aliasing *aliasing, const struct script *script)
 void aliasing_destroy(struct aliasing *aliasing)
 {
 	free(aliasing->leader);
+	free(aliasing->homes);
 	free(aliasing->extents);
 	*aliasing = (struct aliasing){ 0 };
 }
@@ -87,7 +99,8 @@ static bool has_moved(const struct aliasing *aliasing, const struct aliasing *ot
 
 bool aliasings_match(const struct aliasing *aliasing, const struct aliasing *other)
 {
-	if (memcmp(aliasing->leader, other->leader, aliasing->slot_count * sizeof *aliasing->leader) != 0)
+	if (memcmp(aliasing->leader, other->leader, aliasing->slot_count * sizeof *aliasing->leader) != 0 ||
+	    memcmp(aliasing->homes, other->homes, aliasing->slot_count * sizeof *aliasing->homes) != 0)
 		return false;
 	for (uint32_t slot = 0; slot < aliasing->slot_count; slot++) {
 		if (!has_moved(aliasing, other, slot))

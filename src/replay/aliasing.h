@@ -1,5 +1,5 @@
 /* Which of a script's slots are bound to the same elements. Nothing else about the handles bears on the order
- * of its steps. */
+ * of its steps. With it goes where their homes are, which decides what fits where and what may be written. */
 #ifndef RILL_REPLAY_ALIASING_H
 #define RILL_REPLAY_ALIASING_H
 
@@ -8,6 +8,7 @@
 struct aliasing {
 	uint32_t slot_count;
 	uint32_t *leader;       /* for each slot, the first one that has the same handle */
+	uint64_t *homes;        /* for each slot; only compared */
 	struct extent *extents; /* for each slot; NULL if no handle is in a family of partitions */
 };
 
@@ -15,7 +16,7 @@ struct aliasing {
 int aliasing_find(struct aliasing *aliasing, const struct script *script);
 void aliasing_destroy(struct aliasing *aliasing);
 
-/* Whether the same slots have the same handle, and the same ones overlap. */
+/* Whether the same slots have the same handle, the same ones overlap, and the homes are alike. */
 bool aliasings_match(const struct aliasing *aliasing, const struct aliasing *other);
 
 /* Whether the slot's handle is a part or has parts. */

@@ -53,6 +53,18 @@ struct task *instance_make(const struct script *script, const struct step *step)
 	return task;
 }
 
+struct task *instance_make_repeating(const struct script *script, const struct step *step, uint32_t repeats)
+{
+	size_t all_args = ((size_t)repeats + 1) * task_arg_stride(step->arg_size);
+	struct task *task = make(
+		script, step, (struct task_size){ .arg = all_args, .extras = true, .name = step->name_size });
+	if (task) {
+		task->arg_size = step->arg_size;
+		store_relaxed(&task->extras->repeats, repeats);
+	}
+	return task;
+}
+
 void instance_discard(struct task *task)
 {
 	if (task->release)

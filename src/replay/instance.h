@@ -8,6 +8,9 @@
 /* The step's task, complete but for its place in the order. */
 struct task *instance_make(const struct script *script, const struct step *step);
 
+/* The same for a bare step with more turns. The caller fills in all of their arguments. */
+struct task *instance_make_repeating(const struct script *script, const struct step *step, uint32_t repeats);
+
 /* The same with no argument, only to be looked at. */
 struct task *instance_sketch(const struct script *script, const struct step *step);
 

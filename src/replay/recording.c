@@ -1,15 +1,18 @@
 #include "replay/recording.h"
 
-#include "exec/dispatch.h"
-#include "replay/instance.h"
 #include "replay/vetting.h"
-#include "task/admission.h"
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VARIANTS = 8 };
 
 struct rill_recording {
 	pthread_mutex_t lock;
-	struct script *script;                /* NULL once rill has stopped */
-	LIST_ENTRY(rill_recording) among_all; /* while it has a script */
+	struct script *script;                   /* NULL once rill has stopped */
+	LIST_ENTRY(rill_recording) among_all;    /* while it has a script */
+	struct variant *variants[MOST_VARIANTS]; /* the latest used first */
+	size_t variant_count;
+	bool is_rebound; /* the first variant may not be the one for the bindings */
 };
 
 static struct {
@@ -39,6 +42,8 @@ static void empty_and_unlock(rill_recording *recording)
 	if (script)
 		LIST_REMOVE(recording, among_all);
 	recording->script = NULL;
+	while (recording->variant_count)
+		variant_drop(recording->variants[--recording->variant_count]);
 	pthread_mutex_unlock(&recordings.lock);
 	script_drop(script);
 }
@@ -105,11 +110,25 @@ int recording_rebind(rill_recording *recording, const rill_data *recorded, rill_
 	if (status)
 		return status;
 	if (!(status = script_find_slot(recording->script, recorded, data, &slot)) &&
-	    !(status = own_script(recording, &shared)))
+	    !(status = own_script(recording, &shared))) {
 		script_bind(recording->script, slot, data);
+		recording->is_rebound = true;
+	}
 	pthread_mutex_unlock(&recording->lock);
 	script_drop(shared);
 	return status;
+}
+
+static void tell_variants(rill_recording *recording, uint32_t step)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < recording->variant_count; i++)
+		if (variant_follow_arg(recording->variants[i], recording->script, step))
+			recording->variants[kept++] = recording->variants[i];
+		else
+			variant_drop(recording->variants[i]);
+	recording->is_rebound |= kept < recording->variant_count;
+	recording->variant_count = kept;
 }
 
 int recording_set_arg(rill_recording *recording, size_t task, const void *arg, size_t size)
@@ -121,8 +140,9 @@ int recording_set_arg(rill_recording *recording, size_t task, const void *arg, s
 	if (status)
 		return status;
 	if (!(status = script_find_task(recording->script, task, size, &step)) &&
-	    !(status = own_script(recording, &shared)))
-		status = script_set_arg(recording->script, step, arg, &old);
+	    !(status = own_script(recording, &shared)) &&
+	    !(status = script_set_arg(recording->script, step, arg, &old)))
+		tell_variants(recording, step);
 	pthread_mutex_unlock(&recording->lock);
 	script_drop(shared);
 	keepsake_drop(old);
@@ -142,23 +162,66 @@ int recording_add_to(rill_recording *recording, struct script *script)
 	return status;
 }
 
-int recording_replay(rill_recording *recording, void (*throttle)(uint32_t tasks))
+/* Those before `place` move down, over whatever is there. */
+static void put_first(rill_recording *recording, struct variant *variant, size_t place)
+{
+	memmove(recording->variants + 1, recording->variants, place * sizeof(struct variant *));
+	recording->variants[0] = variant;
+	recording->is_rebound = false;
+}
+
+static int add_variant(rill_recording *recording, struct aliasing *aliasing, const struct pacing *pacing)
+{
+	struct variant *variant = NULL;
+	int status = vet_steps(recording->script);
+	if (status)
+		aliasing_destroy(aliasing);
+	if (status || (status = variant_create(&variant, recording->script, aliasing, pacing)))
+		return status;
+	atomic_fetch_add(&recordings.analyses, 1);
+	if (recording->variant_count == MOST_VARIANTS)
+		variant_drop(recording->variants[--recording->variant_count]);
+	put_first(recording, variant, recording->variant_count++);
+	return 0;
+}
+
+/* Checks the replay, and makes the first variant the one for it. */
+static int prepare(rill_recording *recording, const struct pacing *pacing)
+{
+	int status = vet_slots(recording->script);
+	if (status)
+		return status;
+	if (recording->is_rebound || !recording->variant_count) {
+		struct aliasing aliasing;
+		if ((status = aliasing_find(&aliasing, recording->script)))
+			return status;
+		size_t place = 0;
+		while (place < recording->variant_count &&
+		       !aliasings_match(&aliasing, variant_aliasing(recording->variants[place])))
+			place++;
+		if (place == recording->variant_count)
+			return add_variant(recording, &aliasing, pacing);
+		aliasing_destroy(&aliasing);
+		put_first(recording, recording->variants[place], place);
+	}
+	return variant_is_sure(recording->variants[0], recording->script) ? 0 : vet_steps(recording->script);
+}
+
+int recording_replay(rill_recording *recording, const struct pacing *pacing)
 {
 	int status = enter(recording);
 	if (status)
 		return status;
-	struct script *script = script_share(recording->script);
-	pthread_mutex_unlock(&recording->lock);
-	if (!(status = vet_slots(script)) && !(status = vet_steps(script)))
-		atomic_fetch_add(&recordings.replays, 1);
-	for (uint32_t i = 0; !status && i < script->step_count; i++) {
-		throttle(1);
-		struct task_list ready = { 0 };
-		struct task *task = instance_make(script, &script->steps[i]);
-		if ((status = task ? admit(task, &ready) : -ENOMEM) && task)
-			instance_discard(task);
-		status = dispatch_keeping(status, &ready);
+	if ((status = prepare(recording, pacing))) {
+		pthread_mutex_unlock(&recording->lock);
+		return status;
 	}
+	struct script *script = script_share(recording->script);
+	struct variant *variant = variant_share(recording->variants[0]);
+	pthread_mutex_unlock(&recording->lock);
+	atomic_fetch_add(&recordings.replays, 1);
+	status = variant_replay(variant, script, pacing);
+	variant_drop(variant);
 	script_drop(script);
 	return status;
 }

@@ -5,7 +5,7 @@
 #ifndef RILL_REPLAY_RECORDING_H
 #define RILL_REPLAY_RECORDING_H
 
-#include "replay/script.h"
+#include "replay/variant.h"
 
 /* Takes a reference to the script. */
 int recording_create(struct script *script, rill_recording **recording);
@@ -15,9 +15,7 @@ void recording_destroy(rill_recording *recording);
 int recording_rebind(rill_recording *recording, const rill_data *recorded, rill_data *data);
 int recording_set_arg(rill_recording *recording, size_t task, const void *arg, size_t size);
 int recording_add_to(rill_recording *recording, struct script *script);
-
-/* `throttle` is called before each so many tasks, with their number. */
-int recording_replay(rill_recording *recording, void (*throttle)(uint32_t tasks));
+int recording_replay(rill_recording *recording, const struct pacing *pacing);
 
 void recordings_start(void);
 

@@ -40,8 +40,9 @@ int rill_replay(rill_recording *recording)
 	int status = submitter_enter();
 	if (status || !recording)
 		return status ? status : null_argument(__func__, "recording");
+	struct pacing pacing = { (uint32_t)runtime.settings.max_pending / 8, throttle_several };
 	return in_function(submitter_is_recording() ? recording_add_to(recording, draft_script())
-						    : recording_replay(recording, throttle_several),
+						    : recording_replay(recording, &pacing),
 			   __func__);
 }
 

@@ -43,12 +43,12 @@ static enum verdict wait_a_little(struct vigil *vigil, uint64_t target)
 	return KEEP_WAITING;
 }
 
-void throttle_check(void)
+static void check_before(uint32_t tasks)
 {
 	uint32_t limit = (uint32_t)runtime.settings.max_pending;
 	uint32_t interval = limit / 8 < CHECK_INTERVAL ? limit / 8 : CHECK_INTERVAL - 1;
 	this_submitter->until_check = this_worker ? UINT32_MAX : interval;
-	if (this_worker || progress_unfinished() + interval < limit)
+	if (this_worker || progress_unfinished() + interval + tasks <= limit)
 		return;
 	uint64_t target = (uint64_t)limit * 3 / 4;
 	struct vigil vigil = { 0 };
@@ -61,15 +61,17 @@ void throttle_check(void)
 	}
 }
 
+void throttle_check(void)
+{
+	check_before(1);
+}
+
 void throttle_several(uint32_t tasks)
 {
-	if (this_submitter->until_check >= tasks) {
+	if (this_submitter->until_check >= tasks)
 		this_submitter->until_check -= tasks;
-		return;
-	}
-	throttle_check();
-	uint32_t left = this_submitter->until_check;
-	this_submitter->until_check = left >= tasks ? left + 1 - tasks : 0;
+	else
+		check_before(tasks);
 }
 
 /* However large they are, there must be enough of them to keep every worker busy. */

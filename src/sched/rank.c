@@ -69,11 +69,8 @@ static uint32_t microseconds_of(const struct task *task)
 	uint64_t on_cpu = task->job.nodes & node_bit(RILL_HOST) ? model_predict(&lookup, RILL_CPU) : 0;
 	if (on_cpu && (!devices || on_cpu < time))
 		time = on_cpu;
-	return (uint32_t)((!time                 ? UNKNOWN_TIME
-			   : time < LONGEST_TIME ? time
-						 : LONGEST_TIME) /
-			  MICROSECOND) +
-	       1;
+	time = (time ? time : UNKNOWN_TIME) * (task_repeats(task) + UINT64_C(1));
+	return (uint32_t)((time < LONGEST_TIME ? time : LONGEST_TIME) / MICROSECOND) + 1;
 }
 
 /* Short of memory, a chain is cut off. */

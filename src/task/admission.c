@@ -290,6 +290,32 @@ int admission_vet(struct task *task, bool (*will_have_value)(const rill_data *ha
 	return status ? status : check_overlaps(task);
 }
 
+bool admission_has_value(rill_data *handle)
+{
+	handle_lock(handle, this_submitter->id);
+	bool is_intricate = handle->intricate, is_set = is_intricate || handle->has_value;
+	handle_unlock(handle);
+	if (is_intricate) {
+		admission_lock();
+		is_set = has_value(handle);
+		admission_unlock();
+	}
+	return is_set;
+}
+
+bool admission_is_held_or_unordered(rill_data *handle)
+{
+	handle_lock(handle, this_submitter->id);
+	bool is_intricate = handle->intricate, is_either = !LIST_EMPTY(&handle->holds);
+	handle_unlock(handle);
+	if (is_intricate && !is_either) {
+		admission_lock();
+		is_either = handle->features && handle->features->unordered;
+		admission_unlock();
+	}
+	return is_either;
+}
+
 int admission_set_ordered(rill_data *handle, bool ordered, struct task_list *ready)
 {
 	if (ordered == !(handle->features && handle->features->unordered))

@@ -160,17 +160,22 @@ static void append_to_chunks(struct submitter *self, struct task *task, struct t
 	*successor_slot(task, index) = successor;
 }
 
+static inline void append_successor(struct submitter *self, struct task *task, struct task *successor)
+{
+	if (likely(task->successor_count < INLINE_SUCCESSORS))
+		task->successors[task->successor_count] = successor;
+	else
+		append_to_chunks(self, task, successor);
+	task->successor_count++;
+}
+
 /* Returns the number of edges added. */
 static inline int follow(struct submitter *self, struct task_ref earlier, struct task *task)
 {
 	uint64_t open = earlier.serial << TASK_SERIAL_SHIFT;
 	if (!earlier.task || !change_state(earlier.task, open, TASK_LOCKED))
 		return 0;
-	if (likely(earlier.task->successor_count < INLINE_SUCCESSORS))
-		earlier.task->successors[earlier.task->successor_count] = task;
-	else
-		append_to_chunks(self, earlier.task, task);
-	earlier.task->successor_count++;
+	append_successor(self, earlier.task, task);
 	store_release(&earlier.task->state, open);
 	return 1;
 }
@@ -202,10 +207,8 @@ static int follow_readers(struct sequence *sequence, struct task *task)
 	return 1;
 }
 
-static inline int add_reader(struct submitter *self, struct sequence *sequence, struct task *task,
-			     struct use *use)
+static inline void join_readers(struct submitter *self, struct sequence *sequence, struct use *use)
 {
-	int edges = follow_writer(self, sequence, task);
 	if (!sequence->readers) {
 		sequence->readers = take_link(self);
 		atomic_init(&sequence->readers->remaining, 0);
@@ -213,6 +216,13 @@ static inline int add_reader(struct submitter *self, struct sequence *sequence, 
 	}
 	sequence->reader_count++;
 	store_release(&use->readers, sequence->readers);
+}
+
+static inline int add_reader(struct submitter *self, struct sequence *sequence, struct task *task,
+			     struct use *use)
+{
+	int edges = follow_writer(self, sequence, task);
+	join_readers(self, sequence, use);
 	return edges;
 }
 
@@ -320,6 +330,45 @@ void sequence_destroy(struct sequence *sequence)
 {
 	if (sequence->readers)
 		pool_give(sequence->readers, LINK_SIZE);
+}
+
+/* ---- Tasks whose edges among themselves are known ---- */
+
+size_t order_links_for_successors(size_t count)
+{
+	return count > INLINE_SUCCESSORS ? (count - INLINE_SUCCESSORS - 1) / CHUNK_SUCCESSORS + 1 : 0;
+}
+
+void order_open(struct submitter *self, struct task *task, int32_t edges, struct task *const *tasks,
+		const uint16_t *successors, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		append_successor(self, task, tasks[successors[i]]);
+	store_relaxed(&task->pending, edges);
+	store_release(&task->state, task->job.order << TASK_SERIAL_SHIFT);
+}
+
+int order_enter(struct submitter *self, struct task *task, struct use *use)
+{
+	struct sequence *order = &use->handle->order;
+	return use->access == RILL_R ? add_reader(self, order, task, use) : add_writer(self, order, task);
+}
+
+void order_leave(struct submitter *self, struct task *task, struct use *use)
+{
+	rill_data *handle = use->handle;
+	if (use->access == RILL_R) {
+		join_readers(self, &handle->order, use);
+		return;
+	}
+	handle->order.writer = task;
+	handle->order.writer_serial = task->job.order;
+	store_relaxed(&handle->last_write, (uint32_t)task->job.order);
+}
+
+bool order_count_edges(struct task *task, int32_t edges)
+{
+	return count_edges(task, edges);
 }
 
 /* ---- Releasing ---- */

@@ -33,6 +33,17 @@ bool order_link_private(struct submitter *self, struct task *task);
 /* Has a ready task follow the sequence's writer as well. Returns whether it is still ready. */
 bool order_wait_again(struct submitter *self, struct task *task, struct sequence *sequence);
 
+/* order_link() in pieces, for plain tasks whose edges among themselves are known, with all of their handles
+ * locked. Each is opened with its successors among `tasks`, and with its number of edges if that is final.
+ * Then, in order, each handle's accesses up to the first write enter, and those from the last write on leave.
+ * Last, the edges of the other tasks are counted, which tells whether they are ready. */
+size_t order_links_for_successors(size_t count);
+void order_open(struct submitter *self, struct task *task, int32_t edges, struct task *const *tasks,
+		const uint16_t *successors, uint32_t count);
+int order_enter(struct submitter *self, struct task *task, struct use *use);
+void order_leave(struct submitter *self, struct task *task, struct use *use);
+bool order_count_edges(struct task *task, int32_t edges);
+
 /* Ends one of the task's edges, and appends it if it is now ready. */
 void order_satisfy(struct task *task, struct task_list *ready);
 

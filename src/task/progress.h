@@ -10,6 +10,11 @@ static inline void progress_count_submitted(void)
 	counter_add(&this_submitter->submitted, 1);
 }
 
+static inline void progress_count_several(uint32_t tasks)
+{
+	counter_add(&this_submitter->submitted, tasks);
+}
+
 /* After everything that the task does, submissions included. */
 static inline void progress_count_finished(void)
 {
@@ -25,6 +30,15 @@ uint64_t progress_unfinished(void);
 /* Wakes the threads whose wait is over. A thread that has finished tasks calls this now and then, and
  * always before it rests. It costs little unless someone waits. */
 void progress_announce(void);
+
+/* progress_count_finished() for a worker, which also looks for a throttled submitter now and then. */
+static inline void progress_count_and_announce(void)
+{
+	enum { ANNOUNCE_INTERVAL = 256 };
+	progress_count_finished();
+	if (unlikely(load_relaxed(&this_submitter->finished) % ANNOUNCE_INTERVAL == 0))
+		progress_announce();
+}
 
 /* Waits until at most `target` tasks are unfinished, and returns whether that is so. It may return false
  * before the timeout. */

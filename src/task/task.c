@@ -6,8 +6,6 @@
 #include "task/submitter.h"
 #include <stdlib.h>
 
-enum { ARG_ALIGNMENT = 16 };
-
 static char *align_arg(char *address)
 {
 	return address + (-(uintptr_t)address & (ARG_ALIGNMENT - 1));
@@ -82,7 +80,7 @@ struct task *task_create(struct submitter *self, enum task_kind kind, struct tas
 		*task->extras =
 			(struct task_extras){ .name = size.name ? (char *)(task->extras->after + size.after)
 								: NULL,
-					      .after_count = size.after };
+					      .after_count = (uint32_t)size.after };
 	return task;
 }
 

@@ -93,7 +93,8 @@ struct task_extras {
 	rill_callback callback;
 	void *callback_arg;
 	rill_event *done;
-	size_t after_count;
+	uint32_t after_count;
+	_Atomic uint32_t repeats; /* turns still to come after this one: see exec/repeat.h */
 	struct dependency after[];
 };
 
@@ -201,6 +202,19 @@ static inline struct task *task_list_take(struct task_list *list)
 	for (struct dependency *item = (task)->extras->after;                                                \
 	     item < (task)->extras->after + (task)->extras->after_count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+enum { ARG_ALIGNMENT = 16 };
+
+static inline uint32_t task_repeats(const struct task *task)
+{
+	return unlikely(task->extras) ? load_relaxed(&task->extras->repeats) : 0;
+}
+
+/* From one turn's argument to the next. */
+static inline size_t task_arg_stride(size_t arg_size)
+{
+	return (arg_size + ARG_ALIGNMENT - 1) & ~(size_t)(ARG_ALIGNMENT - 1);
+}
 
 /* Whether its reads need a value, and its writes give one. */
 static inline bool task_touches_value(const struct task *task)
