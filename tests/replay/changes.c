@@ -53,3 +53,92 @@ TEST(changes_leave_earlier_replays_alone)
 	ck_assert_int_eq(read_int(second), 179);
 	stop_rill();
 }
+
+TEST(only_a_new_way_of_aliasing_is_analysed)
+{
+	start_cpus(2);
+	int a = 1, b = 0;
+	rill_data *from = register_int(&a, "a"), *to = register_int(&b, "b");
+	begin_recording();
+	submit_copy(from, to);
+	submit_add(to, 1);
+	submit_add(from, 100);
+	rill_recording *recording = end_recording();
+	for (int step = 0; step < 6; step++) {
+		assert_ok(rill_rebind(recording, from, step % 2 ? to : from));
+		assert_ok(rill_rebind(recording, to, step % 2 ? from : to));
+		replay(recording);
+	}
+	ck_assert_int_eq(read_int(from), 7);
+	ck_assert_int_eq(read_int(to), 106);
+	ck_assert_uint_eq(current_stats().analyses, 1);
+	for (int step = 0; step < 4; step++) {
+		assert_ok(rill_rebind(recording, from, step % 2 ? to : from));
+		replay(recording);
+	}
+	ck_assert_uint_eq(current_stats().analyses, 2);
+	ck_assert_uint_eq(current_stats().replays, 10);
+	rill_recording_destroy(recording);
+	stop_rill();
+}
+
+TEST(a_part_that_comes_to_overlap_is_analysed_again)
+{
+	start_cpus(2);
+	int values[3] = { 0 };
+	rill_data *whole, *parts[4];
+	assert_ok(rill_register(&whole, rill_vector(values, 3, sizeof(int))));
+	const rill_box boxes[] = { { { 0 }, { 1 } }, { { 1 }, { 1 } }, { { 2 }, { 1 } }, { { 0 }, { 1 } } };
+	assert_ok(rill_partition_boxes(whole, 4, boxes, parts));
+	begin_recording();
+	submit_digit(parts[0], 1);
+	submit_digit(parts[1], 2);
+	submit_digit(parts[0], 3);
+	rill_recording *recording = end_recording();
+	for (int part = 1; part < 4; part++) {
+		assert_ok(rill_rebind(recording, parts[1], parts[part]));
+		replay(recording);
+		ck_assert_uint_eq(current_stats().analyses, part < 3 ? 1 : 2);
+	}
+	assert_ok(rill_unregister(whole));
+	ck_assert_mem_eq(values, ((int[]){ 1313123, 2, 2 }), sizeof values);
+	rill_recording_destroy(recording);
+	stop_rill();
+}
+
+static void count_release(int status, void *arg)
+{
+	atomic_fetch_add(*(atomic_int **)arg, status ? 100 : 1);
+}
+
+static int expect_unreleased(const rill_call *call)
+{
+	return atomic_load((atomic_int *)pointer_arg(call));
+}
+
+TEST(a_recorded_argument_is_released_once_after_its_last_use)
+{
+	static const rill_codelet owner = { .cpu = expect_unreleased, .release = count_release };
+	start_cpus(2);
+	atomic_int first = 0, second = 0, *replacement = &second;
+	int value = 0;
+	rill_data *data = register_int(&value, "value");
+	begin_recording();
+	submit(.codelet = &owner, .uses = { { data, RILL_RW } }, POINTER_ARG(&first));
+	rill_recording *recording = end_recording();
+	struct gate gate = { 0 };
+	hold_worker(&gate, data, RILL_RW);
+	replay(recording);
+	replay(recording);
+	assert_ok(rill_set_argument(recording, 0, &replacement, sizeof replacement));
+	replay(recording);
+	ck_assert_int_eq(first, 0);
+	atomic_store(&gate.open, true);
+	assert_ok(rill_wait_all());
+	ck_assert_int_eq(first, 1);
+	ck_assert_int_eq(second, 0);
+	stop_rill();
+	ck_assert_int_eq(second, 1);
+	rill_recording_destroy(recording);
+	ck_assert_int_eq(second, 1);
+}
