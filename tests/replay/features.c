@@ -10,20 +10,22 @@ static int set_unless_negative(const rill_call *call)
 	return value < 0 ? rill_fail(TEST_FAILURE, "negative") : 0;
 }
 
-/* The three steps are one task that repeats. A write after the failure mends the data, and an update does not. */
+/* The three steps are one task that repeats. A write after the failure mends the data, and an update does
+ * not. */
 TEST_EACH(a_failure_skips_only_what_reads_it, 2)
 {
 	static const rill_codelet codelet = { .name = "set", .cpu = set_unless_negative };
 	start_cpus(2);
 	int a = 0, b = 0, c = 0;
-	rill_data *data = register_int(&a, "a"), *reader = register_int(&b, "b"), *other = register_int(&c, "c");
+	rill_data *data = register_int(&a, "a"), *reader = register_int(&b, "b"),
+		  *other = register_int(&c, "c");
 	struct outcome outcome = { 0 };
 	begin_recording();
 	for (int i = 0; i < 3; i++)
 		submit(.codelet = &codelet, .uses = { { data, _i ? RILL_W : RILL_RW } }, .name = "setter",
 		       RILL_ARG(((int[]){ 1, -1, 3 })[i]));
-	submit(.codelet = &do_nothing, .uses = { { data, RILL_R }, { reader, RILL_RW } }, .callback = note_outcome,
-	       .callback_arg = &outcome);
+	submit(.codelet = &do_nothing, .uses = { { data, RILL_R }, { reader, RILL_RW } },
+	       .callback = note_outcome, .callback_arg = &outcome);
 	submit_add(other, 1);
 	rill_recording *recording = end_recording();
 	replay(recording);
@@ -54,7 +56,8 @@ TEST(a_postponed_step_holds_the_next_one_up)
 	rill_event *event = new_event();
 	begin_recording();
 	for (int i = 0; i < 4; i++)
-		submit(.codelet = &codelet, .uses = { { data, RILL_RW } }, POINTER_ARG(i == 1 ? event : NULL));
+		submit(.codelet = &codelet, .uses = { { data, RILL_RW } },
+		       POINTER_ARG(i == 1 ? event : NULL));
 	rill_recording *recording = end_recording();
 	replay(recording);
 	while (rill_unfinished_tasks() > 3)
@@ -114,7 +117,8 @@ TEST(a_solver_step_with_parts_a_reduction_and_scratch)
 {
 	start_cpus(3);
 	int values[4] = { 1, 2, 3, 4 }, total = 0;
-	rill_data *vector, *parts[4], *sum = register_int(NULL, "sum"), *scratch = register_int(NULL, "scratch");
+	rill_data *vector, *parts[4], *sum = register_int(NULL, "sum"),
+				      *scratch = register_int(NULL, "scratch");
 	rill_data *running = register_int(&total, "total");
 	assert_ok(rill_register(&vector, rill_vector(values, 4, sizeof(int))));
 	assert_ok(rill_partition(vector, 0, 4, NULL, parts));
@@ -122,7 +126,8 @@ TEST(a_solver_step_with_parts_a_reduction_and_scratch)
 	begin_recording();
 	assert_ok(rill_invalidate(sum));
 	for (int i = 0; i < 4; i++)
-		submit(.codelet = &add, .uses = { { sum, RILL_REDUCE }, { parts[i], RILL_R }, { scratch, RILL_SCRATCH } });
+		submit(.codelet = &add,
+		       .uses = { { sum, RILL_REDUCE }, { parts[i], RILL_R }, { scratch, RILL_SCRATCH } });
 	submit(.codelet = &add, .uses = { { running, RILL_COMMUTE }, { sum, RILL_R } });
 	submit(.codelet = &add, .uses = { { running, RILL_COMMUTE }, { vector, RILL_R } });
 	for (int i = 0; i < 4; i++)

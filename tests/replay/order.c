@@ -56,7 +56,8 @@ static struct operation random_operation(const struct operation *earlier, int co
 	struct operation operation = { .count = rand_r(seed) % (MOST_USES + 1) };
 	for (int i = 0; i < operation.count; i++) {
 		operation.cells[i] = rand_r(seed) % CELLS;
-		operation.accesses[i] = operation.cells[i] || rand_r(seed) % 16 == 0 ? 1 + rand_r(seed) % 3 : RILL_R;
+		operation.accesses[i] =
+			operation.cells[i] || rand_r(seed) % 16 == 0 ? 1 + rand_r(seed) % 3 : RILL_R;
 	}
 	if (count >= 3 && rand_r(seed) % 2)
 		operation = earlier[count - 1 - rand_r(seed) % 3];
@@ -192,8 +193,10 @@ TEST(threads_replay_submit_and_rebind_at_once)
 {
 	start_rill(.ncpu = 2, .ncuda = RILL_NONE, .bind = RILL_OFF, .max_pending = 128);
 	int a = 0, b = 0, c = 0;
-	rill_data *first = register_int(&a, "a"), *second = register_int(&b, "b"), *third = register_int(&c, "c");
-	rill_recording *recordings[] = { record_additions(first, second, 20), record_additions(second, first, 20) };
+	rill_data *first = register_int(&a, "a"), *second = register_int(&b, "b"),
+		  *third = register_int(&c, "c");
+	rill_recording *recordings[] = { record_additions(first, second, 20),
+					 record_additions(second, first, 20) };
 	pthread_t threads[3];
 	for (int i = 0; i < LENGTH(threads); i++)
 		ck_assert_int_eq(pthread_create(&threads[i], NULL, replay_often, recordings[i % 2]), 0);

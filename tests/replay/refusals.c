@@ -57,8 +57,8 @@ TEST(a_bad_change_changes_nothing)
 	assert_ok(rill_register(&matrix, rill_matrix(NULL, 2, 3, 2, sizeof(int))));
 	assert_ok(rill_register(&wide, rill_scalar(NULL, 8)));
 	rill_recording *recording = record_digit(data, 1);
-	assert_fails(rill_rebind(recording, data, matrix), -EINVAL, "wrong shape", "2 x 3 elements of 4 bytes",
-		     "1 element of 4 bytes");
+	assert_fails(rill_rebind(recording, data, matrix), -EINVAL, "wrong shape",
+		     "2 x 3 elements of 4 bytes", "1 element of 4 bytes");
 	assert_fails(rill_rebind(recording, data, wide), -EINVAL, "wrong shape", "8 bytes");
 	assert_fails(rill_rebind(recording, other, data), -EINVAL, "not a handle that was recorded");
 	assert_fails(rill_rebind(recording, data, NULL), -EINVAL, "NULL");
@@ -156,7 +156,8 @@ TEST(a_rebind_may_not_make_a_task_write_what_it_reads)
 TEST(a_rebind_to_data_that_cannot_fit_is_refused)
 {
 	static char bytes[4 << 20];
-	start_rill(.ncpu = 1, .ncuda = RILL_NONE, .bind = RILL_OFF, .host_limit = 1 << 20, .spill_dir = "off");
+	start_rill(.ncpu = 1, .ncuda = RILL_NONE, .bind = RILL_OFF, .host_limit = 1 << 20,
+		   .spill_dir = "off");
 	int value = 0;
 	rill_data *data = register_int(&value, "value"), *at_home, *temporary;
 	assert_ok(rill_register(&at_home, rill_vector(bytes, sizeof bytes, 1)));
@@ -208,7 +209,8 @@ TEST(a_thread_that_exits_while_recording_does_not_pass_that_on)
 	capture_stderr();
 	for (int i = 0; i < 2; i++) {
 		pthread_t thread;
-		ck_assert_int_eq(pthread_create(&thread, NULL, i ? submit_two : leave_recording_open, data), 0);
+		ck_assert_int_eq(pthread_create(&thread, NULL, i ? submit_two : leave_recording_open, data),
+				 0);
 		pthread_join(thread, NULL);
 	}
 	assert_contains(restore_stderr(), "left a recording open");
