@@ -55,11 +55,14 @@ int aliasing_find(struct aliasing *aliasing, const struct script *script)
 {
 	size_t room = (size_t)script->slot_count + 1;
 	*aliasing = (struct aliasing){ script->slot_count, malloc(room * sizeof(uint32_t)),
-				       malloc(room * sizeof(uint64_t)), NULL };
-	bool found = aliasing->leader && aliasing->homes && find_leaders(aliasing->leader, script);
+				       malloc(room * sizeof(uint64_t)), malloc(room * sizeof(bool)), NULL };
+	bool found = aliasing->leader && aliasing->homes && aliasing->is_intricate &&
+		     find_leaders(aliasing->leader, script);
 	for (uint32_t slot = 0; found && slot < script->slot_count; slot++)
 		aliasing->homes[slot] = kind_of_home(&script->handles[slot]->data);
 	admission_lock();
+	for (uint32_t slot = 0; found && slot < script->slot_count; slot++)
+		aliasing->is_intricate[slot] = script->handles[slot]->intricate;
 	found = found && find_extents(aliasing, script);
 	admission_unlock();
 	if (found)
@@ -72,6 +75,7 @@ void aliasing_destroy(struct aliasing *aliasing)
 {
 	free(aliasing->leader);
 	free(aliasing->homes);
+	free(aliasing->is_intricate);
 	free(aliasing->extents);
 	*aliasing = (struct aliasing){ 0 };
 }

@@ -9,6 +9,7 @@ struct aliasing {
 	uint32_t slot_count;
 	uint32_t *leader;       /* for each slot, the first one that has the same handle */
 	uint64_t *homes;        /* for each slot; only compared */
+	bool *is_intricate;     /* for each slot. Never compared, so only a hint */
 	struct extent *extents; /* for each slot; NULL if no handle is in a family of partitions */
 };
 

@@ -12,16 +12,6 @@ static int out_of_memory(void)
 	return rill_fail(-ENOMEM, "out of memory for a recording");
 }
 
-struct script *script_create(void)
-{
-	struct script *script = calloc(1, sizeof *script);
-	if (script)
-		atomic_init(&script->references, 1);
-	else
-		out_of_memory();
-	return script;
-}
-
 struct script *script_share(struct script *script)
 {
 	atomic_fetch_add(&script->references, 1);
@@ -92,6 +82,21 @@ static bool reserve_slot(struct script *script)
 		return false;
 	script->slot_room = larger;
 	return true;
+}
+
+struct script *script_create(void)
+{
+	struct script *script = calloc(1, sizeof *script);
+	if (!script) {
+		out_of_memory();
+		return NULL;
+	}
+	atomic_init(&script->references, 1);
+	/* So that its arrays are never NULL. */
+	if (!reserve(script, 0, 0, 0))
+		return script;
+	script_drop(script);
+	return NULL;
 }
 
 /* ---- Slots ---- */

@@ -2,6 +2,7 @@
 
 #include "exec/dispatch.h"
 #include "replay/instance.h"
+#include "replay/needs.h"
 #include "replay/segment.h"
 #include "replay/wave.h"
 #include "task/admission.h"
@@ -17,12 +18,10 @@ struct leg {
 struct variant {
 	_Atomic unsigned references;
 	struct aliasing aliasing;
+	struct needs needs;
 	struct leg *legs;
 	size_t leg_count, leg_room;
 	pthread_mutex_t segments_lock;
-
-	bool *needs_value; /* for each leading slot: it is read before it is written */
-	bool is_delicate;  /* whether admission takes it depends on more than that */
 };
 
 static int out_of_memory(void)
@@ -40,15 +39,15 @@ void variant_drop(struct variant *variant)
 {
 	if (!variant || atomic_fetch_sub(&variant->references, 1) != 1)
 		return;
-	for (struct leg *leg = variant->legs; leg < variant->legs + variant->leg_count; leg++) {
-		wave_destroy(leg->wave);
-		if (leg->segment)
-			segment_drop(leg->segment);
+	for (size_t i = 0; i < variant->leg_count; i++) {
+		wave_destroy(variant->legs[i].wave);
+		if (variant->legs[i].segment)
+			segment_drop(variant->legs[i].segment);
 	}
 	aliasing_destroy(&variant->aliasing);
 	pthread_mutex_destroy(&variant->segments_lock);
 	free(variant->legs);
-	free(variant->needs_value);
+	needs_destroy(&variant->needs);
 	free(variant);
 }
 
@@ -57,48 +56,9 @@ const struct aliasing *variant_aliasing(const struct variant *variant)
 	return &variant->aliasing;
 }
 
-/* ---- What it needs of the data ---- */
-
-enum value { VALUE_AS_BEFORE, VALUE_WRITTEN, VALUE_DISCARDED };
-
-static void survey_step(struct variant *variant, const struct script *script, const struct step *step,
-			enum value *values)
-{
-	const struct step_use *uses = step_uses(script, step);
-	const uint32_t *leader = variant->aliasing.leader;
-	if (step->kind == TASK_INVALIDATE) {
-		values[leader[uses[0].slot]] = VALUE_DISCARDED;
-		variant->is_delicate |= slot_is_in_family(&variant->aliasing, uses[0].slot);
-	}
-	for (uint32_t i = 0; step->kind == TASK_CODELET && i < step->use_count; i++) {
-		uint32_t slot = leader[uses[i].slot];
-		bool reads = uses[i].access & RILL_R;
-		variant->needs_value[slot] |= reads && values[slot] == VALUE_AS_BEFORE;
-		variant->is_delicate |=
-			uses[i].access == RILL_REDUCE || (reads && values[slot] == VALUE_DISCARDED);
-	}
-	for (uint32_t i = 0; step->kind == TASK_CODELET && i < step->use_count; i++)
-		if (uses[i].access & RILL_W)
-			values[leader[uses[i].slot]] = VALUE_WRITTEN;
-}
-
-static int survey(struct variant *variant, const struct script *script)
-{
-	enum value *values = calloc(script->slot_count + 1, sizeof *values);
-	variant->needs_value = calloc(script->slot_count + 1, sizeof *variant->needs_value);
-	bool has_memory = values && variant->needs_value;
-	for (uint32_t i = 0; has_memory && i < script->step_count; i++)
-		survey_step(variant, script, &script->steps[i], values);
-	free(values);
-	return has_memory ? 0 : out_of_memory();
-}
-
 bool variant_is_sure(const struct variant *variant, const struct script *script)
 {
-	for (uint32_t slot = 0; !variant->is_delicate && slot < script->slot_count; slot++)
-		if (variant->needs_value[slot] && !admission_has_value(script->handles[slot]))
-			return false;
-	return !variant->is_delicate;
+	return needs_are_met(&variant->needs, script);
 }
 
 /* ---- Legs ---- */
@@ -118,11 +78,12 @@ static int add_leg(struct variant *variant, struct leg leg)
 }
 
 /* A wave of a step or two costs more than it saves. */
-static bool starts_wave(const struct script *script, uint32_t first, uint32_t end)
+static bool starts_wave(const struct script *script, const struct aliasing *aliasing, uint32_t first,
+			uint32_t end)
 {
 	enum { SHORTEST_WAVE = 3 };
 	for (uint32_t step = first; step < first + SHORTEST_WAVE; step++)
-		if (step >= end || !step_is_plain(script, &script->steps[step]))
+		if (step >= end || !step_is_plain(script, aliasing, &script->steps[step]))
 			return false;
 	return true;
 }
@@ -133,7 +94,7 @@ static int add_task_legs(struct variant *variant, const struct script *script, u
 	for (struct leg leg; first < end; first += leg.step_count) {
 		uint32_t stop = end - first > most_at_once ? first + most_at_once : end;
 		leg = (struct leg){ .first_step = first, .step_count = 1 };
-		int status = starts_wave(script, first, stop)
+		int status = starts_wave(script, &variant->aliasing, first, stop)
 				     ? wave_plan(&leg.wave, script, &variant->aliasing, first, stop)
 				     : 0;
 		if (leg.wave)
@@ -215,7 +176,7 @@ int variant_create(struct variant **variant, const struct script *script, struct
 	atomic_init(&made->references, 1);
 	pthread_mutex_init(&made->segments_lock, NULL);
 	made->aliasing = *aliasing;
-	int status = survey(made, script);
+	int status = needs_find(&made->needs, script, &made->aliasing);
 	if (status || (status = add_legs(made, script, pacing->most_at_once)))
 		variant_drop(made);
 	else
@@ -294,8 +255,8 @@ static int replay_segment(struct variant *variant, struct segment *segment, cons
 int variant_replay(struct variant *variant, const struct script *script, const struct pacing *pacing)
 {
 	int status = 0;
-	for (const struct leg *leg = variant->legs; !status && leg < variant->legs + variant->leg_count;
-	     leg++)
+	for (const struct leg *leg = variant->legs;
+	     leg && !status && leg < variant->legs + variant->leg_count; leg++)
 		if (!leg->segment)
 			status = replay_tasks(leg, script, pacing);
 		else if (suits(variant, leg->segment, script) &&

@@ -40,7 +40,7 @@ struct wave {
 };
 
 /* Whether the step can be in a wave. */
-bool step_is_plain(const struct script *script, const struct step *step);
+bool step_is_plain(const struct script *script, const struct aliasing *aliasing, const struct step *step);
 
 /* Makes a wave of as many steps as it can from `first`, which is plain, up to `end`. */
 int wave_plan(struct wave **wave, const struct script *script, const struct aliasing *aliasing,

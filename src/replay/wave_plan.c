@@ -27,7 +27,6 @@ struct edge {
 
 struct planner {
 	const struct script *script;
-	const struct aliasing *aliasing;
 	struct wave *wave;
 	struct index handles;
 	struct history *histories;
@@ -38,12 +37,13 @@ struct planner {
 	uint16_t last_repeat[MOST_WAVE_TASKS];
 };
 
-bool step_is_plain(const struct script *script, const struct step *step)
+bool step_is_plain(const struct script *script, const struct aliasing *aliasing, const struct step *step)
 {
 	if (step->kind != TASK_CODELET || step->use_count > MOST_STEP_USES)
 		return false;
 	for (uint32_t i = 0; i < step->use_count; i++)
-		if (step_uses(script, step)[i].access > RILL_RW)
+		if (step_uses(script, step)[i].access > RILL_RW ||
+		    aliasing->is_intricate[step_uses(script, step)[i].slot])
 			return false;
 	return true;
 }
@@ -72,14 +72,14 @@ static const struct history *history_of(const struct planner *planner, uint32_t 
 }
 
 /* The task that the step can be one more turn of, or NO_TASK. That moves the step ahead of others, so none of
- * those may conflict with it, which is not known of a part. */
+ * those may conflict with it. */
 static int32_t task_to_repeat(const struct planner *planner, const struct step *step)
 {
 	const struct step_use *uses = step_uses(planner->script, step);
 	int32_t task = NO_TASK, latest_writer = NO_TASK;
 	for (uint32_t i = 0; i < step->use_count; i++) {
 		const struct history *history = history_of(planner, uses[i].slot);
-		if (!history || slot_is_in_family(planner->aliasing, uses[i].slot))
+		if (!history)
 			return NO_TASK;
 		if (uses[i].access & RILL_W) {
 			if (history->last_read != NO_TASK || (task != NO_TASK && task != history->writer))
@@ -272,12 +272,13 @@ int wave_plan(struct wave **wave, const struct script *script, const struct alia
 {
 	uint32_t stop = first + 1;
 	size_t uses = script->steps[first].use_count + 1;
-	for (; stop < end && stop - first < MOST_WAVE_STEPS && step_is_plain(script, &script->steps[stop]);
+	for (; stop < end && stop - first < MOST_WAVE_STEPS &&
+	       step_is_plain(script, aliasing, &script->steps[stop]);
 	     stop++)
 		uses += script->steps[stop].use_count;
 
 	struct planner planner = { .script = script,
-				   .aliasing = aliasing,
+
 				   .wave = calloc(1, sizeof(struct wave)) };
 	if (planner.wave)
 		planner.wave->first_step = first;

@@ -237,3 +237,41 @@ TEST(a_recording_does_not_survive_a_restart)
 	stop_rill();
 	ck_assert_int_eq(value, 1);
 }
+
+TEST(a_reduction_that_has_lost_its_merge_refuses_the_whole_replay)
+{
+	start_cpus(1);
+	int count = 0, a = 0, b = 0;
+	rill_data *counter = register_int(&count, "count"), *sum = register_int(&a, "sum");
+	rill_data *plain = register_int(&b, "plain");
+	assert_ok(rill_set_reduction(sum, (rill_reduction){ .init = &do_nothing, .merge = &do_nothing }));
+	begin_recording();
+	submit_add(counter, 1);
+	submit(.codelet = &do_nothing, .uses = { { sum, RILL_REDUCE } });
+	rill_recording *recording = end_recording();
+	replay(recording);
+	assert_ok(rill_set_reduction(sum, (rill_reduction){ .init = &do_nothing }));
+	assert_fails(rill_replay(recording), -EINVAL, "task 1", "sum", "merge");
+	assert_ok(rill_rebind(recording, sum, plain));
+	assert_fails(rill_replay(recording), -EINVAL, "task 1", "plain", "merge");
+	ck_assert_int_eq(read_int(counter), 1);
+	rill_recording_destroy(recording);
+	stop_rill();
+}
+
+TEST(an_empty_recording_replays_as_nothing)
+{
+	start_cpus(1);
+	begin_recording();
+	rill_recording *empty = end_recording();
+	begin_recording();
+	replay(empty);
+	rill_recording *outer = end_recording();
+	replay(empty);
+	replay(outer);
+	assert_fails(rill_set_argument(outer, 0, NULL, 0), -EINVAL, "no task 0");
+	ck_assert_uint_eq(rill_unfinished_tasks(), 0);
+	rill_recording_destroy(empty);
+	rill_recording_destroy(outer);
+	stop_rill();
+}
