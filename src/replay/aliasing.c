@@ -1,6 +1,7 @@
 #include "replay/aliasing.h"
 
 #include "data/page.h"
+#include "data/pager.h"
 #include "task/admission.h"
 #include "task/family.h"
 #include <stdlib.h>
@@ -44,11 +45,22 @@ static bool find_extents(struct aliasing *aliasing, const struct script *script)
 	return true;
 }
 
-static uint64_t kind_of_home(const struct data *data)
+/* If so, no home in memory changes what fits where, and a rebind to another kind of home keeps its graphs. */
+static bool fits_anywhere(const struct script *script)
+{
+	size_t room = host_limit && host_limit < least_device_capacity ? host_limit : least_device_capacity;
+	for (uint32_t slot = 0; slot < script->slot_count; slot++)
+		if (__builtin_sub_overflow(room, block_footprint(script->handles[slot]->data.layout.bytes),
+					   &room))
+			return false;
+	return true;
+}
+
+static uint64_t kind_of_home(const struct data *data, bool is_roomy)
 {
 	if (data_lives_in_file(data))
 		return (uint64_t)data->page->size << 2 | (uint64_t)data->page->read_only << 1 | 1;
-	return data->home ? (uint64_t)(data->home_node + 1) << 1 : 0;
+	return data->home && !is_roomy ? (uint64_t)(data->home_node + 1) << 1 : 0;
 }
 
 int aliasing_find(struct aliasing *aliasing, const struct script *script)
@@ -58,8 +70,9 @@ int aliasing_find(struct aliasing *aliasing, const struct script *script)
 				       malloc(room * sizeof(uint64_t)), malloc(room * sizeof(bool)), NULL };
 	bool found = aliasing->leader && aliasing->homes && aliasing->is_intricate &&
 		     find_leaders(aliasing->leader, script);
+	bool is_roomy = fits_anywhere(script);
 	for (uint32_t slot = 0; found && slot < script->slot_count; slot++)
-		aliasing->homes[slot] = kind_of_home(&script->handles[slot]->data);
+		aliasing->homes[slot] = kind_of_home(&script->handles[slot]->data, is_roomy);
 	admission_lock();
 	for (uint32_t slot = 0; found && slot < script->slot_count; slot++)
 		aliasing->is_intricate[slot] = script->handles[slot]->intricate;
