@@ -19,6 +19,8 @@ WRAP(set_reduction);
 WRAP(invalidate);
 WRAP(pause);
 WRAP(resume);
+WRAP(rebind);
+WRAP(set_argument);
 
 static bool commits(const char *fault)
 {
@@ -97,6 +99,16 @@ int broken_resume(void)
 	return commits("ignore-pauses") ? 0 : real_resume();
 }
 
+int broken_rebind(rill_recording *recording, const rill_data *recorded, rill_data *data)
+{
+	return commits("ignore-rebinds") ? 0 : real_rebind(recording, recorded, data);
+}
+
+int broken_set_argument(rill_recording *recording, size_t task, const void *arg, size_t arg_size)
+{
+	return commits("keep-arguments") ? 0 : real_set_argument(recording, task, arg, arg_size);
+}
+
 int broken_wait_data(rill_data *data)
 {
 	int status = real_wait_data(data);
@@ -108,5 +120,7 @@ int broken_get_stats(rill_stats *stats)
 	int status = real_get_stats(stats);
 	if (commits("avoid-peer-copies"))
 		stats->copies_peer = 0;
+	if (commits("avoid-graph-updates"))
+		stats->graph_updates = 0;
 	return status;
 }

@@ -30,6 +30,16 @@ breaks scratch share-scratch 'wrong|gave 0, not the error|though its input had f
 breaks events ignore-events 'which it comes after|which it completes after|though its input had failed'
 breaks invalidate keep-invalidated 'gave 0, not the error'
 breaks workers ignore-pauses 'started in the pause'
+breaks replay ignore-rebinds 'wrong|rill_replay|gave'
+breaks replay keep-arguments 'wrong|gave|gone'
+
+# A graph that misses an update or loses its edges. The second is a race, which the fake runtime sees too.
+for fault in FAKE_CUDA_IGNORE_UPDATES=1 FAKE_CUDA_IGNORE_EDGES=1; do
+	fails "$wrong_value" "$fault" "${tolerate_races[@]}" "${check[@]}" --features replay
+done
+fails 'cudaGraphLaunch .*race' FAKE_CUDA_IGNORE_EDGES=1 "${check[@]}" --features replay
+fails 'saw no graph updates' SABOTAGE=avoid-graph-updates "${check[@]}" --features replay --size 4KiB --programs 40
+
 fails 'saw no .*(parts|boxes|switch)' "${check[@]}" --features partitions --steps 1 --programs 400
 
 fails 'the task ran on worker' SABOTAGE=ignore-placement "${check[@]}"

@@ -15,7 +15,7 @@ static bool has_route(rill_route wanted)
 	return false;
 }
 
-void measure_coverage(struct coverage *coverage, const rill_config *config)
+void measure_coverage(struct coverage *coverage, const rill_config *config, bool with_replays)
 {
 	rill_stats stats = { 0 };
 	(void)rill_get_stats(&stats);
@@ -34,6 +34,9 @@ void measure_coverage(struct coverage *coverage, const rill_config *config)
 		{ "evictions", stats.evictions - host.evictions, config->device_limit != 0 },
 		/* Evictions to the data's own files alone do not count. */
 		{ "spills", disk.peak ? host.evictions : 0, config->host_limit != 0 },
+		{ "graph launches", stats.graph_launches, devices && with_replays },
+		{ "graph updates", stats.graph_updates, devices && with_replays },
+		{ "graph fallbacks", stats.graph_fallbacks, devices && with_replays },
 	} };
 }
 

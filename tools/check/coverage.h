@@ -5,7 +5,7 @@
 #include <rill.h>
 #include <stdbool.h>
 
-enum { COUNTER_COUNT = 7 };
+enum { COUNTER_COUNT = 10 };
 
 struct coverage {
 	struct counter {
@@ -15,8 +15,8 @@ struct coverage {
 	} counters[COUNTER_COUNT];
 };
 
-/* Since rill_init(), which was given `config`. */
-void measure_coverage(struct coverage *coverage, const rill_config *config);
+/* Since rill_init(), which was given `config`. `with_replays`: enough was replayed to call for graphs. */
+void measure_coverage(struct coverage *coverage, const rill_config *config, bool with_replays);
 
 /* The name of a counter that applies and is zero, or NULL. */
 const char *coverage_gap(const struct coverage *coverage);

@@ -19,6 +19,8 @@ int device_copy(int node, void *to, const void *from, size_t size);
 /* Enqueues the work on a stream of the current device. */
 int device_launch(void *stream, const struct work *work);
 
+int device_wait(void *stream);
+
 /* Does the work on a stream of its own, and waits for it. */
 int device_run(const struct work *work);
 

@@ -51,6 +51,11 @@ int device_copy(int node, void *to, const void *from, size_t size)
 	return finish_stream(stream, status);
 }
 
+int device_wait(void *stream)
+{
+	return rill_cuda_status(cudaStreamSynchronize(stream));
+}
+
 int device_run(const struct work *work)
 {
 	cudaStream_t stream;

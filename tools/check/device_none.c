@@ -36,6 +36,10 @@ int device_launch(void *stream, const struct work *work)
 	return no_device();
 }
 
+int device_wait(void *stream)
+{
+	return device_launch(stream, NULL);
+}
 int device_run(const struct work *work)
 {
 	return device_launch(NULL, work);

@@ -4,8 +4,9 @@
 struct step *emit(struct generator *generator, const struct step *draft)
 {
 	struct step *step = program_append(generator->program, draft);
-	step->salt = random_word(&generator->random);
-	if (operations[step->op].model)
+	if (!step->replayed)
+		step->salt = random_word(&generator->random);
+	if (operations[step->op].model && !step->recorded)
 		operations[step->op].model(&generator->model, step);
 	return step;
 }

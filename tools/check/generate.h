@@ -52,6 +52,7 @@ struct scope {
 	enum role adding;        /* how this thread mostly adds */
 	const struct step *gate; /* the innermost that is still to be triggered, or NULL */
 	data_set held;           /* acquired, so its handle is still needed */
+	struct loop *loop;       /* whose recordings it may use, or NULL */
 	size_t first;            /* the steps from this one on have been taken */
 };
 
@@ -119,6 +120,13 @@ void generate_wont_use(struct generator *generator, const struct scope *scope);
 void generate_invalidate(struct generator *generator, const struct scope *scope);
 void generate_wait_data(struct generator *generator, const struct scope *scope);
 void generate_wait_all(struct generator *generator, const struct scope *scope);
+
+/* generate_record.c and generate_replay.c */
+void generate_loop(struct generator *generator, const struct scope *scope);
+void generate_record(struct generator *generator, const struct scope *scope);
+void generate_replay(struct generator *generator, const struct scope *scope);
+void generate_rebind(struct generator *generator, const struct scope *scope);
+void generate_set_argument(struct generator *generator, const struct scope *scope);
 
 /* generate.c */
 void generate_threads(struct generator *generator, const struct scope *scope);

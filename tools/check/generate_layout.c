@@ -81,7 +81,7 @@ static void choose_csr(struct generator *generator, struct datum *datum)
 	}
 }
 
-/* The shape of an earlier datum, so that one can be copied to the other. */
+/* The shape of an earlier datum, so that one can be copied to the other, or bound in its place. */
 static void choose_twin(struct generator *generator, struct datum *datum, unsigned earlier_count)
 {
 	const struct datum *twin = &generator->program->data[random_below(&generator->random, earlier_count)];
@@ -99,7 +99,8 @@ static void choose_layout(struct generator *generator, struct datum *datum, unsi
 						    LAYOUT_STRIDED, LAYOUT_GRID,    LAYOUT_CSR };
 	if (may_use(generator, GROUP_LAYOUTS))
 		datum->layout = RANDOM_PICK(&generator->random, layouts);
-	if (number && may_use(generator, GROUP_COPIES) && random_chance(&generator->random, 30))
+	bool wants_twins = may_use(generator, GROUP_COPIES) || may_use(generator, GROUP_REPLAY);
+	if (number && wants_twins && random_chance(&generator->random, 30))
 		choose_twin(generator, datum, number);
 	else if (datum->layout == LAYOUT_CSR)
 		choose_csr(generator, datum);

@@ -246,17 +246,8 @@ void generate_task_with_body(struct generator *generator, const struct scope *sc
 
 static data_set copy_sources(const struct generator *generator, const struct scope *scope, unsigned target)
 {
-	const struct datum *to = &generator->program->data[target];
-	data_set sources = 0;
-	for_each_datum (source,
-			(scope->owned | scope->readable) & generator->model.registered & ~datum_bit(target)) {
-		const struct datum *from = &generator->program->data[source];
-		if (from->layout == to->layout && from->value_size == to->value_size &&
-		    array_same_shape(&from->array, &to->array) &&
-		    !(model_unspecified(&generator->model) & datum_bit(source)))
-			sources |= datum_bit(source);
-	}
-	return sources;
+	return twins_of(generator->program, target) & (scope->owned | scope->readable) &
+	       generator->model.registered & ~model_unspecified(&generator->model);
 }
 
 void generate_copy(struct generator *generator, const struct scope *scope)

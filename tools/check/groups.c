@@ -20,6 +20,7 @@ static const char *const names[GROUP_COUNT] = {
 	[GROUP_WORKERS] = "workers",
 	[GROUP_NODES] = "nodes",
 	[GROUP_FILES] = "files",
+	[GROUP_REPLAY] = "replay",
 };
 
 static bool is_named(const char *word, size_t length, const char *name)

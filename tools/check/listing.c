@@ -58,6 +58,8 @@ static void print_plan(FILE *file, const struct task_plan *task)
 		versions[task->form & (FORM_CPU | FORM_CUDA)], task->callback ? ", callback" : "",
 		events[task->event]);
 	fputs(task->form & FORM_RELEASE ? ", release" : "", file);
+	fputs(task->form & FORM_CAPTURABLE ? ", capturable" : "", file);
+	fputs(task->breaks_capture ? ", waits for its stream" : "", file);
 	print_number(file, "priority", task->priority);
 	print_number(file, "idle microseconds", task->microseconds);
 	if (task->failure)
@@ -76,11 +78,22 @@ static void print_statuses(FILE *file, failure_set statuses)
 	}
 }
 
+static void print_recording(FILE *file, const struct step *step)
+{
+	if (step->op == OP_REBIND)
+		fprintf(file, " for d%u", step->target);
+	else if (step->op == OP_SET_ARGUMENT)
+		fprintf(file, " for task %u", step->target);
+	fprintf(file, " of recording %zu%s", step->recording->number,
+		step->stale ? ", on unregistered data" : "");
+}
+
 void print_step(FILE *file, const struct step *step, int depth)
 {
 	static const char *const agents[] = { "", ", by the codelet", ", by the callback",
 					      ", by another thread" };
-	bool has_roles = step_is_task(step) || step_is_acquire(step) || step->op == OP_PREFETCH;
+	bool has_roles =
+		step_is_task(step) || step_is_acquire(step) || step->op == OP_PREFETCH || step->recorded;
 	fprintf(file, "  %-5zu %*s%s", step->number, 2 * depth, "", operations[step->op].name);
 	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++)
 		fprintf(file, " d%u%s%s%s", use->datum, has_roles ? ":" : "",
@@ -91,13 +104,15 @@ void print_step(FILE *file, const struct step *step, int depth)
 	print_extents(file, step->op == OP_WAIT_EVENT ? " " : ", after ", step->after, step->after_count);
 	if (step->completion)
 		fprintf(file, ", completes after %zu", step->completion->number);
+	if (step->recording)
+		print_recording(file, step);
 	if (step->task.form)
 		print_plan(file, &step->task);
 	print_place(file, step->task.place);
 	print_number(file, "node", step->node);
 	fputs(step->shuffled ? ", submitted out of order" : "", file);
 	fprintf(file, "%s%s", agents[step->agent], step->refill ? ", with a new value" : "");
-	print_statuses(file, step->expected.status);
+	print_statuses(file, step->stale ? 0 : step->expected.status);
 	fputc('\n', file);
 }
 

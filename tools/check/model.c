@@ -193,6 +193,7 @@ void model_register(struct model *model, struct step *step)
 	const struct datum *datum = &model->program->data[root];
 	step->handles = datum_bit(root);
 	model->registered |= step->handles;
+	model->births[root] = step->number;
 	model->summing &= ~datum->family;
 	model->program->adds_tasks |= datum->reduction != REDUCTION_NONE;
 	if (datum->home == HOME_NONE || step->refill)
@@ -208,8 +209,10 @@ void model_partition(struct model *model, struct step *step)
 	step->handles = model->program->cuts[step->cut].parts;
 	model->registered |= step->handles;
 	model->program->adds_tasks = true;
-	for_each_datum (part, step->handles)
+	for_each_datum (part, step->handles) {
+		model->births[part] = step->number;
 		model_survey(model, part);
+	}
 }
 
 void model_unregister(struct model *model, struct step *step)

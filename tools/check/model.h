@@ -14,6 +14,7 @@ struct model {
 	struct array states[MAX_DATA];
 	failure_set marks[MAX_DATA]; /* the failures of all its elements */
 	failure_set unreported;      /* since the last wait for all */
+	size_t births[MAX_DATA];     /* the step that made each one's latest handle */
 	data_set registered;
 	data_set leaving; /* unregistered, but not sure to be home before a wait for all */
 	data_set written; /* every element has a value, if only an unspecified one */

@@ -114,9 +114,20 @@ static bool try_program(const struct trial *trial, const struct recipe *recipe, 
 	return verdict_is_clean(&verdict);
 }
 
-static bool wants_more(const struct tally *tally, double deadline)
+/* What has not come up, or NULL. Unless `in_full`, only what the shortest run must reach. */
+static const char *find_gap(struct coverage *coverage, const struct pass *pass, const struct tally *tally,
+			    bool in_full)
 {
-	return now() < deadline || (tally_gap(tally) && tally->steps < MOST_STEPS_FOR_ALL_FEATURES);
+	measure_coverage(coverage, &pass->config, in_full && has_group(tally->groups, GROUP_REPLAY));
+	const char *gap = coverage_gap(coverage);
+	return gap || !in_full ? gap : tally_gap(tally);
+}
+
+static bool wants_more(const struct pass *pass, const struct tally *tally, double deadline)
+{
+	struct coverage coverage;
+	return now() < deadline ||
+	       (tally->steps < MOST_STEPS_FOR_ALL_FEATURES && find_gap(&coverage, pass, tally, true));
 }
 
 static int run_programs(const struct pass *pass, struct options *options, double seconds, struct trial *trial)
@@ -134,13 +145,11 @@ static int run_programs(const struct pass *pass, struct options *options, double
 		trial->seed = options->seed++;
 		right = try_program(trial, &recipe, options, &tally);
 		count++;
-	} while (right && (options->programs ? count < options->programs : wants_more(&tally, deadline)));
+	} while (right &&
+		 (options->programs ? count < options->programs : wants_more(pass, &tally, deadline)));
 
 	struct coverage coverage;
-	measure_coverage(&coverage, &pass->config);
-	const char *gap = coverage_gap(&coverage);
-	if (!gap && tally.steps >= FEWEST_STEPS_FOR_ALL_FEATURES)
-		gap = tally_gap(&tally);
+	const char *gap = find_gap(&coverage, pass, &tally, tally.steps >= FEWEST_STEPS_FOR_ALL_FEATURES);
 	printf("%-12s  %-6s  %" PRIu64 " programs", pass->name, right && !gap ? "ok" : "FAILED", count);
 	print_coverage(&coverage);
 	print_tally(&tally);

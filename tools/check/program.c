@@ -63,6 +63,19 @@ void program_free(struct program *program)
 	free(program->steps);
 }
 
+data_set twins_of(const struct program *program, unsigned number)
+{
+	const struct datum *datum = &program->data[number];
+	data_set twins = 0;
+	for (unsigned i = 0; i < program->data_count; i++) {
+		const struct datum *other = &program->data[i];
+		if (other != datum && other->layout == datum->layout &&
+		    other->value_size == datum->value_size && array_same_shape(&other->array, &datum->array))
+			twins |= datum_bit(i);
+	}
+	return twins;
+}
+
 bool step_is_task(const struct step *step)
 {
 	return step->op == OP_TASK || step->op == OP_TASK_WITH_BODY || step->op == OP_COPY;

@@ -54,6 +54,12 @@ enum op {
 	OP_UNORDERED,
 	OP_PAUSE,
 	OP_ON_WORKERS,
+	OP_LOOP,
+	OP_RECORD,
+	OP_RECORDED_TASK,
+	OP_REPLAY,
+	OP_REBIND,
+	OP_SET_ARGUMENT,
 	OP_THREADS,
 	OP_LANE,
 	OP_COUNT,
@@ -63,7 +69,17 @@ enum op {
 enum agent { BY_SUBMITTER, BY_CODELET, BY_CALLBACK, BY_OTHER_THREAD };
 
 /* Which functions a codelet has. A slow one is another codelet, so that rill's models can tell it apart. */
-enum { FORM_CPU = 1, FORM_CUDA = 2, FORM_SYNCHRONOUS = 4, FORM_RELEASE = 8, FORM_SLOW = 16, FORM_COUNT = 32 };
+enum {
+	FORM_CPU = 1,
+	FORM_CUDA = 2,
+	FORM_SYNCHRONOUS = 4,
+	FORM_RELEASE = 8,
+	FORM_SLOW = 16,
+	FORM_CAPTURABLE = 32,
+	FORM_COUNT = 64,
+};
+
+enum rebinding { REBIND_PLAIN, REBIND_ALIASING, REBIND_SWAP };
 
 enum event_plan { EVENT_NONE, EVENT_KEPT, EVENT_DROPPED };
 
@@ -76,6 +92,7 @@ struct task_plan {
 	unsigned microseconds;
 	unsigned failure; /* 0: it succeeds */
 	bool fails_early; /* before its work, not after */
+	bool breaks_capture;
 	bool callback;
 	enum event_plan event;
 };
@@ -103,10 +120,18 @@ struct step {
 	const struct step
 		*completion; /* the task or gate that its codelet makes it complete after, or NULL */
 	int node;            /* of an acquire or a prefetch */
-	data_set handles;    /* those that it makes, frees or waits for */
+	data_set handles;    /* those that it makes, frees, records or waits for */
 	unsigned cut;        /* OP_PARTITION */
 	bool refill;         /* OP_REGISTER: the home gets a new value first */
 	bool shuffled;       /* OP_OPTED_OUT, OP_UNORDERED: the body is submitted out of order */
+
+	const struct step *recording; /* the OP_RECORD whose recording it replays or changes */
+	unsigned target; /* OP_REBIND: the datum that was recorded. OP_SET_ARGUMENT: the task's number */
+	enum rebinding rebinding;
+	bool recorded; /* it only goes into a recording, so the model does not take it */
+	bool replayed; /* a replay stands for it, so the runner does not take it */
+	bool stale;    /* OP_REPLAY: some handle that is bound has been unregistered */
+
 	struct prediction expected;
 };
 
@@ -128,6 +153,9 @@ void *allocate(size_t size);
 /* Appends a copy, with an empty body. */
 struct step *program_append(struct program *program, const struct step *draft);
 void program_free(struct program *program);
+
+/* The others of its shape, which can be copied to it or bound in its place. */
+data_set twins_of(const struct program *program, unsigned number);
 
 bool step_is_task(const struct step *step);
 bool step_is_acquire(const struct step *step);

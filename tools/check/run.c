@@ -151,8 +151,8 @@ static void expect_nothing_left(const struct record *last)
 {
 	const struct run *run = last->run;
 	expect(last, count_of(&run->departures) == count_of(&run->arrivals), NO_DATUM,
-	       "rill reported %u of %u handles and arguments gone", count_of(&run->departures),
-	       count_of(&run->arrivals));
+	       "rill reported %u of %u handles, arguments and replayed callbacks gone",
+	       count_of(&run->departures), count_of(&run->arrivals));
 	expect(last, !placed_grids(), NO_DATUM, "%ld copies of a custom layout were never forgotten",
 	       placed_grids());
 	expect(last, !rill_unfinished_tasks(), NO_DATUM, "%zu tasks are unfinished", rill_unfinished_tasks());
@@ -168,6 +168,8 @@ static void close_run(struct run *run, const struct record *last)
 		free(run->witnesses);
 	for (struct record *record = run->records; record <= last; record++) {
 		rill_event_destroy(record->done);
+		free(record->recorded);
+		free(record->noise);
 		sem_destroy(&record->answered);
 	}
 	free(run->records);

@@ -24,6 +24,10 @@ struct record {
 	struct witness *witness; /* of a task */
 	rill_event *done;
 
+	rill_recording *recording; /* of an OP_RECORD, with the handles that it recorded */
+	rill_data **recorded;
+	unsigned char *noise; /* of a recorded argument */
+
 	rill_data *handle; /* of an acquire */
 	struct array view;
 	bool held;
@@ -38,8 +42,19 @@ struct run {
 	struct witness *witnesses;
 	struct home homes[MAX_DATA];
 	rill_data *handles[MAX_DATA];     /* each belongs to the thread that owns the datum */
-	atomic_uint arrivals, departures; /* handles and arguments: made, and reported gone */
+	atomic_uint arrivals, departures; /* handles, arguments and replayed callbacks: made, and gone */
 };
+
+/* Only as much of the noise as the plan says is submitted. */
+struct task_argument {
+	struct record *record;
+	unsigned char noise[MAX_NOISE];
+};
+
+static inline size_t argument_size(const struct step *step)
+{
+	return offsetof(struct task_argument, noise) + step->task.noise;
+}
 
 /* Of a step on one datum. */
 static inline unsigned datum_of(const struct record *record)
@@ -83,12 +98,26 @@ void audit_users(struct record *record);
 
 /* run_task.c */
 bool place_has_worker(rill_place place, int worker);
+/* With those of `functions` that the form has. */
+rill_codelet codelet_of_form(unsigned form, rill_codelet functions);
+bool expect_call(const struct record *record, const rill_call *call, rill_kind kind);
+bool describe_work(const struct record *record, const rill_call *call, struct work *work);
+int do_work(const struct step *step, const rill_call *call, rill_kind kind, const struct work *work);
+void list_uses(const struct record *record, rill_task *task, rill_use *more_uses);
 bool create_event(struct record *record);
 void drop_event(struct record *record); /* if the plan says so */
 void run_task(struct record *record);
 void run_task_with_body(struct record *record);
 void run_wait_event(struct record *record);
 void audit_task(struct record *record);
+
+/* run_replay.c */
+void run_loop(struct record *record);
+void run_record(struct record *record);
+void run_recorded_task(struct record *record);
+void run_replay(struct record *record);
+void run_rebind(struct record *record);
+void run_set_argument(struct record *record);
 
 /* run_order.c */
 void run_gate(struct record *record);

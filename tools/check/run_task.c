@@ -4,17 +4,6 @@
 
 #include <time.h>
 
-/* Only as much of the noise as the plan says is submitted. */
-struct argument {
-	struct record *record;
-	unsigned char noise[MAX_NOISE];
-};
-
-static size_t argument_size(const struct step *step)
-{
-	return offsetof(struct argument, noise) + step->task.noise;
-}
-
 bool place_has_worker(rill_place place, int worker)
 {
 	rill_worker_info info;
@@ -60,26 +49,24 @@ static const struct record *completion_of(const struct record *record)
 	return &record->run->records[record->step->completion->number];
 }
 
-static bool expect_call(struct record *record, const rill_call *call, rill_kind kind)
+bool expect_call(const struct record *record, const rill_call *call, rill_kind kind)
 {
 	const struct step *step = record->step;
 	bool intact = call->count == step->use_count && call->arg_size == argument_size(step) &&
 		      (uintptr_t)call->arg % 16 == 0;
-	return expect(record, count_up(&record->calls) == 0, NO_DATUM, "the codelet was called twice") &&
-	       expect(record, step->expected.called, NO_DATUM, "the task ran, though its input had failed") &&
-	       expect(record, intact, NO_DATUM, "the codelet got %zu views, and %zu bytes of argument at %p",
+	return expect(record, intact, NO_DATUM, "the codelet got %zu views, and %zu bytes of argument at %p",
 		      call->count, call->arg_size, call->arg) &&
 	       expect(record, is_placed_right(step->task.place, call, kind), NO_DATUM,
 		      "the task ran on worker %d of node %d", call->worker, call->node);
 }
 
-static bool describe_work(const struct record *record, const rill_call *call, struct work *work)
+bool describe_work(const struct record *record, const rill_call *call, struct work *work)
 {
 	const struct step *step = record->step;
 	*work = (struct work){
 		.count = step->use_count,
 		.microseconds = step->task.microseconds,
-		.arg = (const unsigned char *)call->arg + offsetof(struct argument, noise),
+		.arg = (const unsigned char *)call->arg + offsetof(struct task_argument, noise),
 		.arg_size = step->task.noise,
 		.witness = record->witness,
 	};
@@ -91,7 +78,7 @@ static bool describe_work(const struct record *record, const rill_call *call, st
 	return true;
 }
 
-static int do_work(const struct step *step, const rill_call *call, rill_kind kind, const struct work *work)
+int do_work(const struct step *step, const rill_call *call, rill_kind kind, const struct work *work)
 {
 	if (kind == RILL_CUDA)
 		return step->task.form & FORM_SYNCHRONOUS ? device_run(work)
@@ -102,12 +89,20 @@ static int do_work(const struct step *step, const rill_call *call, rill_kind kin
 	return 0;
 }
 
+static bool expect_one_call(struct record *record)
+{
+	return expect(record, count_up(&record->calls) == 0, NO_DATUM, "the codelet was called twice") &&
+	       expect(record, record->step->expected.called, NO_DATUM,
+		      "the task ran, though its input had failed");
+}
+
 static int codelet(const rill_call *call, rill_kind kind)
 {
 	struct record *record = *(struct record *const *)call->arg;
 	const struct step *step = record->step;
 	struct work work;
-	if (!expect_call(record, call, kind) || !describe_work(record, call, &work))
+	if (!expect_one_call(record) || !expect_call(record, call, kind) ||
+	    !describe_work(record, call, &work))
 		return rill_fail(-EINVAL, "step %zu was called wrongly", step->number);
 	expect_events_passed(record, kind);
 	if (step->agent == BY_CODELET)
@@ -169,18 +164,26 @@ static void release_argument(int status, void *arg)
 	count_up(&record->run->departures);
 }
 
+rill_codelet codelet_of_form(unsigned form, rill_codelet functions)
+{
+	return (rill_codelet){
+		.name = form & FORM_SLOW ? "slow oracle" : "oracle",
+		.cpu = form & FORM_CPU ? functions.cpu : NULL,
+		.cuda = form & FORM_CUDA ? functions.cuda : NULL,
+		.flags = (form & FORM_SYNCHRONOUS ? RILL_SYNCHRONOUS : 0U) |
+			 (form & FORM_CAPTURABLE ? RILL_CAPTURABLE : 0U),
+		.release = form & FORM_RELEASE ? functions.release : NULL,
+	};
+}
+
 static rill_codelet codelets[FORM_COUNT];
 
 __attribute__((constructor)) static void define_codelets(void)
 {
 	for (unsigned form = 0; form < FORM_COUNT; form++)
-		codelets[form] = (rill_codelet){
-			.name = form & FORM_SLOW ? "slow oracle" : "oracle",
-			.cpu = form & FORM_CPU ? cpu_codelet : NULL,
-			.cuda = form & FORM_CUDA ? cuda_codelet : NULL,
-			.flags = form & FORM_SYNCHRONOUS ? RILL_SYNCHRONOUS : 0,
-			.release = form & FORM_RELEASE ? release_argument : NULL,
-		};
+		codelets[form] = codelet_of_form(form, (rill_codelet){ .cpu = cpu_codelet,
+								       .cuda = cuda_codelet,
+								       .release = release_argument });
 }
 
 void audit_task(struct record *record)
@@ -190,7 +193,7 @@ void audit_task(struct record *record)
 	       "the callback had run %u times when a wait returned", count_of(&record->callbacks));
 }
 
-static void list_uses(const struct record *record, rill_task *task, rill_use *more_uses)
+void list_uses(const struct record *record, rill_task *task, rill_use *more_uses)
 {
 	const struct step *step = record->step;
 	for (unsigned i = 0; i < step->use_count; i++) {
@@ -206,7 +209,7 @@ static void list_uses(const struct record *record, rill_task *task, rill_use *mo
 static int submit_codelet(struct record *record, rill_task task)
 {
 	const struct step *step = record->step;
-	struct argument argument = { .record = record };
+	struct task_argument argument = { .record = record };
 	step_noise(step, argument.noise);
 	task.codelet = &codelets[step->task.form];
 	task.arg = &argument;

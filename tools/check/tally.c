@@ -159,6 +159,31 @@ static bool submits_out_of_order(const struct sight *sight)
 	return sight->step->shuffled && is_first_sight(sight);
 }
 
+static bool nests_replay(const struct sight *sight)
+{
+	return sight->step->op == OP_REPLAY && sight->step->recorded;
+}
+
+static bool is_replayed(const struct sight *sight)
+{
+	return sight->step->replayed && step_is_task(sight->step) && is_first_sight(sight);
+}
+
+static bool replays_copy(const struct sight *sight)
+{
+	return is_replayed(sight) && sight->step->op == OP_COPY;
+}
+
+static bool changes_aliasing(const struct sight *sight)
+{
+	return sight->step->rebinding == REBIND_ALIASING;
+}
+
+static bool swaps(const struct sight *sight)
+{
+	return sight->step->rebinding == REBIND_SWAP;
+}
+
 /* A feature with no test is the operation itself. */
 static const struct feature {
 	const char *name;
@@ -202,6 +227,14 @@ static const struct feature {
 	{ "functions run on workers", GROUP_WORKERS, .op = OP_ON_WORKERS },
 	{ "acquires on a device", GROUP_NODES, .op = OP_ACQUIRE_ON_DEVICE, .needs_device = true },
 	{ "acquires on no node", GROUP_NODES, .op = OP_ACQUIRE_NOWHERE },
+	{ "replayed tasks", GROUP_REPLAY, .is_seen = is_replayed },
+	{ "replayed copies", GROUP_REPLAY, .is_seen = replays_copy },
+	{ "failures in replays", GROUP_REPLAY, .is_seen = is_replayed, .of_failures = true },
+	{ "nested replays", GROUP_REPLAY, .is_seen = nests_replay },
+	{ "rebinds", GROUP_REPLAY, .op = OP_REBIND },
+	{ "changes of aliasing", GROUP_REPLAY, .is_seen = changes_aliasing },
+	{ "swaps", GROUP_REPLAY, .is_seen = swaps },
+	{ "new arguments", GROUP_REPLAY, .op = OP_SET_ARGUMENT },
 };
 
 enum { FEATURE_COUNT = sizeof features / sizeof *features, LINE_WIDTH = 100 };
@@ -227,6 +260,8 @@ static const struct cut *cut_of(const struct program *program, unsigned datum)
 static void tally_step(struct tally *tally, const struct program *program, const struct step *step,
 		       int *writers)
 {
+	if (step->recorded && !step->recording)
+		return;
 	if (!step->use_count)
 		tally_sight(tally, &(struct sight){ .program = program, .step = step });
 	for (const struct use *use = step->uses; use < step->uses + step->use_count; use++) {
@@ -260,6 +295,7 @@ static bool applies(const struct tally *tally, const struct feature *feature)
 	return has_group(tally->groups, feature->group) && (tally->devices || !feature->needs_device) &&
 	       (feature->op != OP_ACQUIRE_ON_DEVICE || !tally->exact) &&
 	       (feature->is_seen != uses_part_of_file_home || has_group(tally->groups, GROUP_PARTITIONS)) &&
+	       (feature->is_seen != replays_copy || has_group(tally->groups, GROUP_COPIES)) &&
 	       (feature->is_seen != reduces_into_part || has_group(tally->groups, GROUP_REDUCTIONS));
 }
 
