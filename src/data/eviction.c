@@ -136,6 +136,21 @@ void eviction_foresee(int node, uint32_t (*next_use)(const struct data *data, vo
 	pthread_mutex_unlock(&all->lock);
 }
 
+size_t eviction_review(int node, uint32_t (*next_use)(const struct data *data, void *arg), void *arg)
+{
+	struct tenants *all = &tenants[node];
+	struct ring *expected = &all->rings[RING_EXPECTED];
+	lock_after_flush(&all->lock);
+	size_t count = expected->length;
+	for (size_t left = count; left; left--) {
+		struct replica *replica = expected->hand;
+		set_next_use(all, replica,
+			     replica->next_use == USE_AT_ONCE ? USE_AT_ONCE : next_use(replica->data, arg));
+	}
+	pthread_mutex_unlock(&all->lock);
+	return count;
+}
+
 void replica_cool(struct data *data, int node)
 {
 	struct replica *replica = replica_on(data, node);
@@ -201,10 +216,9 @@ static struct replica *turn_hand(struct tenants *all, struct ring *ring)
 			continue;
 		if (!replica->referenced)
 			return replica;
+		replica->referenced = false;
 		if (replica->next_use == USE_NONE)
 			set_next_use(all, replica, USE_UNKNOWN);
-		else
-			replica->referenced = false;
 		data_unlock(replica->data);
 	}
 	return NULL;

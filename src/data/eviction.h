@@ -40,6 +40,9 @@ void replica_expect(struct data *data, int node, uint32_t next_use);
 /* Sets the next use of all that is on the device. `next_use` must not block. */
 void eviction_foresee(int node, uint32_t (*next_use)(const struct data *data, void *arg), void *arg);
 
+/* The same for only those that are expected later than at once. Returns how many replicas it looked at. */
+size_t eviction_review(int node, uint32_t (*next_use)(const struct data *data, void *arg), void *arg);
+
 /* For the device's workers, after a replica's last use there. If the value `is_needed` later, starts the copy
  * that evicting it would take. */
 void replica_pack(struct data *data, int node, bool is_needed);

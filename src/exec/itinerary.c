@@ -2,6 +2,7 @@
 
 #include "data/eviction.h"
 #include "exec/bay.h"
+#include "exec/dispatch.h"
 #include "task/handle.h"
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ static uint32_t step_of(struct itinerary *itinerary, struct task_ref task)
 
 static void place(struct itinerary *itinerary, struct task *task)
 {
-	uint32_t step = itinerary_sets_order(itinerary) ? step_of(itinerary, task_ref_of(task)) : NO_INDEX;
+	uint32_t step = step_of(itinerary, task_ref_of(task));
 	if (step != NO_INDEX) {
 		progression_park(itinerary->progression, step);
 	} else {
@@ -55,8 +56,12 @@ static void park(struct worker *worker, struct task *task)
 void itinerary_park(struct worker *worker, struct task *task)
 {
 	lock_after_flush(&worker->crew->itinerary->lock);
-	park(worker, task);
+	bool sets_order = itinerary_sets_order(worker->crew->itinerary);
+	if (sets_order)
+		park(worker, task);
 	pthread_mutex_unlock(&worker->crew->itinerary->lock);
+	if (!sets_order)
+		dispatch_one(task);
 }
 
 static void expect_all(const struct task *task, int node, uint32_t next_use)
@@ -143,39 +148,59 @@ static void look_out(struct worker *worker)
 	planning_begin(&itinerary->planning, bay_look_out(worker->crew->bay, outlook));
 }
 
-/* `next` may be NULL. */
-static void change_plan(struct worker *worker, struct progression *next)
+static void unpark_all(struct worker *worker, struct task_list *parked, struct task_list *unparked)
+{
+	for (struct task *task; (task = task_list_take(parked));) {
+		bay_count_parked_time(worker->crew->bay, -(int64_t)task->booked_time);
+		atomic_fetch_sub(&worker->crew->itinerary->parked_count, 1);
+		task_list_append(unparked, task);
+	}
+}
+
+static void foresee(struct itinerary *itinerary, int node, struct progression *next)
+{
+	uint64_t start = clock_now();
+	eviction_foresee(node, next ? progression_first_use : progression_next_use, next);
+	planning_charge(&itinerary->planning, start);
+	itinerary->next_review = 0;
+}
+
+/* `next` may be NULL. Appends the tasks that the policy is to have back. */
+static void change_plan(struct worker *worker, struct progression *next, struct task_list *unparked)
 {
 	struct itinerary *itinerary = worker->crew->itinerary;
 	struct task_list parked = take_parked(itinerary), recalled = { 0 };
 	if (next || itinerary->progression)
-		eviction_foresee(worker->node, progression_next_use, next);
+		foresee(itinerary, worker->node, next);
 	planning_discard(itinerary->progression);
 	itinerary->progression = next;
 	itinerary->has_met_stray = false;
 	store_relaxed(&itinerary->has_plan, next != NULL);
 	store_relaxed(&itinerary->sets_order, next && next->plan.reorders);
-	place_all(itinerary, &parked);
-	if (itinerary_sets_order(itinerary))
+	if (itinerary_sets_order(itinerary)) {
+		place_all(itinerary, &parked);
 		bay_recall(worker->crew->bay, &recalled);
+	} else {
+		unpark_all(worker, &parked, unparked);
+	}
 	for (struct task *task; (task = task_list_take(&recalled));)
 		park(worker, task);
 	counter_add(&worker->plans, next != NULL);
 }
 
-static void renew(struct worker *worker)
+static void renew(struct worker *worker, struct task_list *unparked)
 {
 	struct itinerary *itinerary = worker->crew->itinerary;
 	struct planning *planning = &itinerary->planning;
 	if (itinerary->progression && progression_is_over(itinerary->progression))
-		change_plan(worker, NULL);
+		change_plan(worker, NULL, unparked);
 	bool has_tasks = itinerary_has_tasks(itinerary) || !bay_is_empty(worker->crew->bay);
 	bool is_stale = itinerary->progression ? itinerary->has_met_stray : planning_has_evicted(planning);
-	if (has_tasks && planning_is_due(planning, is_stale))
+	if (has_tasks && planning_is_due(planning, itinerary->progression != NULL, is_stale))
 		look_out(worker);
 	struct progression *next;
 	if (planning_collect(planning, &next))
-		change_plan(worker, next);
+		change_plan(worker, next, unparked);
 }
 
 void itinerary_advance(struct worker *worker)
@@ -185,17 +210,32 @@ void itinerary_advance(struct worker *worker)
 	if (likely(!has_news && !load_relaxed(&itinerary->has_changed)) ||
 	    pthread_mutex_trylock(&itinerary->lock))
 		return;
+	struct task_list unparked = { 0 };
 	if (has_news)
-		renew(worker);
+		renew(worker, &unparked);
 	admit(worker);
 	pthread_mutex_unlock(&itinerary->lock);
+	dispatch(&unparked);
 }
 
 /* ---- Following the tasks ---- */
 
+/* A task that runs on another node tells this one nothing. Its data would stay expected for a step that is
+ * past, and so outlast all that is really needed. */
+static void review_expectations(struct itinerary *itinerary, int node)
+{
+	enum { LOOKS_FOR_A_VICTIM = 32 };
+	uint64_t victims = eviction_count(node);
+	if (!itinerary->progression || victims <= itinerary->next_review)
+		return;
+	size_t looks = eviction_review(node, progression_next_use, itinerary->progression);
+	itinerary->next_review = victims + looks / LOOKS_FOR_A_VICTIM;
+}
+
 void itinerary_follow_launch(struct itinerary *itinerary, struct task *task)
 {
 	lock_after_flush(&itinerary->lock);
+	review_expectations(itinerary, own_node());
 	uint32_t step = step_of(itinerary, task_ref_of(task));
 	if (step != NO_INDEX) {
 		progression_launch(itinerary->progression, step);

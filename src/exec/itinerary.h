@@ -5,8 +5,8 @@
  * start as early as they can without doing harm, and kernels and both directions of the link overlap.
  *
  * A plan is only advice. The first of the tasks that are here or beyond always goes on, and those that the
- * plan lacks go on when no other is parked. A plan that does not reorder still tells eviction what is used
- * next. */
+ * plan lacks go on when no other is parked. Once no plan sets the order, the policy gets them back.
+ * A plan that does not reorder still tells eviction what is used next. */
 #ifndef RILL_EXEC_ITINERARY_H
 #define RILL_EXEC_ITINERARY_H
 
@@ -23,6 +23,7 @@ struct itinerary {
 	struct progression *progression;
 	rill_queue strays; /* parked, and not in the plan */
 	bool has_met_stray;
+	uint64_t next_review; /* a count of the device's victims */
 	struct planning planning;
 };
 

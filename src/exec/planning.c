@@ -58,15 +58,27 @@ bool planning_has_news(const struct planning *planning, bool has_plan)
 	return (has_plan || is_pressed(planning)) && clock_now() >= load_relaxed(&planning->next_look);
 }
 
-bool planning_is_due(struct planning *planning, bool is_stale)
+bool planning_is_due(struct planning *planning, bool has_plan, bool is_stale)
 {
 	uint64_t now = clock_now();
 	if (load_relaxed(&planning->state) != PLANNING_IDLE || now < load_relaxed(&planning->next_look))
 		return false;
 	store_relaxed(&planning->next_look, now + LOOK_INTERVAL);
 	uint64_t growth = progress_submitted() - planning->submitted;
+	/* An outlook holds up the workers, and work that fitted will show by evicting when it no longer does.
+	 */
+	bool has_grown = has_plan && growth > planning->size / SMALL_GROWTH;
 	return growth > planning->size / LARGE_GROWTH ||
-	       (now >= planning->next_refresh && (is_stale || growth > planning->size / SMALL_GROWTH));
+	       (now >= planning->next_refresh && (is_stale || has_grown));
+}
+
+/* That cost does not shrink with the plan, so a device with very many replicas makes small plans seldom. */
+void planning_charge(struct planning *planning, uint64_t start)
+{
+	enum { REST_AFTER_CHANGE = 32 };
+	uint64_t now = clock_now();
+	if (now - start > LOOK_INTERVAL)
+		store_relaxed(&planning->next_look, now + REST_AFTER_CHANGE * (now - start - LOOK_INTERVAL));
 }
 
 struct outlook *planning_prepare(struct planning *planning)

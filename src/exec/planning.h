@@ -33,7 +33,7 @@ bool planning_has_news(const struct planning *planning, bool has_plan);
 
 /* Whether an outlook would be worth its cost. `is_stale` if the plan, or the lack of one, has proved wrong.
  */
-bool planning_is_due(struct planning *planning, bool is_stale);
+bool planning_is_due(struct planning *planning, bool has_plan, bool is_stale);
 
 /* An empty outlook to fill, or NULL. planning_begin() follows, with `is_whole` if it could be explored. */
 struct outlook *planning_prepare(struct planning *planning);
@@ -42,6 +42,9 @@ void planning_begin(struct planning *planning, bool is_whole);
 /* Whether planning has ended since the last call. The result is the caller's, or NULL if no plan is needed.
  */
 bool planning_collect(struct planning *planning, struct progression **result);
+
+/* After every replica on the device has been told of a change of plan, which began at `start`. */
+void planning_charge(struct planning *planning, uint64_t start);
 
 /* Takes NULL. */
 void planning_discard(struct progression *progression);

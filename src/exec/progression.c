@@ -71,6 +71,13 @@ uint32_t progression_next_use(const struct data *data, void *arg)
 	return number == NO_INDEX ? USE_UNKNOWN : next_use_of(progression, number);
 }
 
+uint32_t progression_first_use(const struct data *data, void *arg)
+{
+	struct progression *progression = arg;
+	uint32_t number = index_find(&progression->plan.outlook.data_index, data);
+	return number == NO_INDEX ? USE_NONE : next_use_of(progression, number);
+}
+
 void progression_park(struct progression *progression, uint32_t step)
 {
 	set_bit(progression->parked, step, true);

@@ -22,6 +22,9 @@ bool progression_start(struct progression *progression);
 /* A next use for data/eviction.h. `arg` is the progression, or NULL. */
 uint32_t progression_next_use(const struct data *data, void *arg);
 
+/* The same as a plan begins. What it never uses is done with, and so goes before what it uses once more. */
+uint32_t progression_first_use(const struct data *data, void *arg);
+
 void progression_park(struct progression *progression, uint32_t step);
 
 /* The first parked step, or NO_INDEX. */

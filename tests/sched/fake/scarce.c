@@ -135,6 +135,91 @@ TEST_EACH(what_is_fetched_ahead_stays_until_it_is_used, 2)
 	assert_ok(rill_shutdown());
 }
 
+/* Each round's tasks are all that a plan can see, so it finds no later use for the tiles that all rounds
+ * read. */
+TEST(tiles_that_every_round_reads_outlast_those_that_are_long_unused)
+{
+	enum { ROOM = 32, HOT = 8, ROUNDS = 20, COUNT = ROOM + HOT * (1 + ROUNDS) };
+
+	start_with_room(ROOM, COUNT, NULL);
+	assert_ok(rill_resume());
+	for (int i = 0; i < ROOM; i++)
+		submit_update(i, -1, -1, 0);
+	for (int round = 1; round <= ROUNDS; round++) {
+		assert_ok(rill_wait_all());
+		wait_until_workers_sleep();
+		assert_ok(rill_pause());
+		for (int i = 0; i < HOT; i++)
+			submit_update(ROOM + round * HOT + i, ROOM + i, -1, 0);
+		assert_ok(rill_resume());
+	}
+	assert_ok(rill_wait_all());
+	ck_assert_uint_le(stats_now().bytes_in / TILE, COUNT + 2 * HOT);
+	assert_ok(rill_shutdown());
+}
+
+/* The plan expects each input again at once, for a task that a CPU then takes. */
+TEST(a_tile_is_no_longer_expected_once_its_task_has_run_elsewhere)
+{
+	enum { ROOM = 32, HOT = 8, INPUTS = 300, SUM = INPUTS + HOT };
+	struct probe probe = { 0 };
+
+	start_machine(.ncuda = 1, .ncpu = 1, .device_limit = (size_t)ROOM * TILE);
+	for (int i = 0; i <= SUM; i++)
+		tiles[i] = new_block(TILE);
+	assert_ok(rill_pause());
+	for (int i = 0; i < INPUTS; i++) {
+		rill_task either = { &on_either,
+				     { { tiles[i], RILL_RW }, { tiles[SUM], RILL_R } },
+				     POINTER_ARG(&probe) };
+
+		assert_ok(rill_add_timing(&either, RILL_CPU, MICROSECOND));
+		assert_ok(rill_add_timing(&either, RILL_CUDA, SECOND));
+		submit_update(SUM, i, INPUTS + i % HOT, 0);
+		assert_ok(rill_submit(&either));
+	}
+	ck_assert_uint_le(run_and_count_loads(), SUM + INPUTS / 3);
+	ck_assert_int_gt(probe.runs_on[RILL_HOST], INPUTS / 2);
+}
+
+enum { READERS = 3000, LONGEST_FLOOD = 3 * READERS };
+static atomic_int readers_run, flood_length;
+
+static int submit_another(const rill_call *call);
+static const rill_codelet flooder = { .name = "flood", .cuda = submit_another };
+
+static int submit_another(const rill_call *call)
+{
+	(void)call;
+	return readers_run < READERS && ++flood_length < LONGEST_FLOOD
+		       ? try_submit(.codelet = &flooder, .priority = -1)
+		       : 0;
+}
+
+static int start_flood(const rill_call *call)
+{
+	(void)call;
+	readers_run++;
+	return try_submit(.codelet = &flooder, .priority = -1);
+}
+
+/* The flood has the plan made again, and by then what is left fits the device. */
+TEST(tasks_that_a_plan_held_back_are_not_starved_when_it_is_dropped)
+{
+	enum { ROOM = 8, COUNT = 4 * ROOM };
+	static const rill_codelet reader = { .name = "reader", .cuda = start_flood };
+
+	start_with_room(ROOM, COUNT, NULL);
+	teach(&flooder, NULL, RILL_CUDA, KERNEL_NS);
+	teach(&reader, tiles[0], RILL_CUDA, KERNEL_NS);
+	for (int i = 1; i < COUNT; i++)
+		submit_update(i, i - 1, -1, 0);
+	for (int i = 0; i < READERS; i++)
+		submit(.codelet = &reader, .uses = { { tiles[COUNT - 1], RILL_R } });
+	run_and_count_loads();
+	ck_assert_int_lt(flood_length, LONGEST_FLOOD);
+}
+
 /* The tiles are given up in a scattered order, the even ones first. */
 TEST(a_large_block_evicts_only_a_run_of_neighbours)
 {
