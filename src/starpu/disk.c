@@ -29,7 +29,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint count;
 static struct disk {
 	char *folder;     /* absolute */
-	bool made_folder; /* and so removes it at the end, if it is empty */
+	unsigned made; /* how many levels of it are new, and so go at the end if they are empty */
 	size_t size;
 	LIST_HEAD(, object) objects; /* under the lock */
 } disks[STARPU_MAXNODES];
@@ -62,8 +62,8 @@ bool disk_takes_spill(void)
 
 /* ---- Folders ---- */
 
-/* Returns its absolute path, for free(); or NULL with errno set. */
-static char *provide_folder(const char *folder)
+/* Returns its absolute path, for free(); or NULL with errno set. Counts the folders that it makes. */
+static char *provide_folder(const char *folder, unsigned *made)
 {
 	char path[PATH_MAX];
 	if (snprintf(path, sizeof path, "%s", folder) >= (int)sizeof path) {
@@ -72,13 +72,25 @@ static char *provide_folder(const char *folder)
 	}
 	for (char *slash = path; *path && (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
-		mkdir(path, S_IRWXU);
+		*made += mkdir(path, S_IRWXU) == 0;
 	}
-	if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
+	if (mkdir(path, S_IRWXU) == 0)
+		++*made;
+	else if (errno != EEXIST)
 		return NULL;
+	/* Beyond a "..", what was made is no longer the end of the path. */
+	if (strstr(path, "/.."))
+		*made = 0;
 	char inside[PATH_MAX + sizeof "/."];
 	snprintf(inside, sizeof inside, "%s/.", path);
 	return access(inside, W_OK) == 0 ? realpath(path, NULL) : NULL;
+}
+
+static void give_up_folder(char *absolute, unsigned made)
+{
+	for (; made && rmdir(absolute) == 0; made--)
+		*strrchr(absolute, '/') = '\0';
+	free(absolute);
 }
 
 static int add_disk(const char *folder, size_t size)
@@ -87,18 +99,18 @@ static int add_disk(const char *folder, size_t size)
 	if (node >= STARPU_MAXNODES)
 		return rill_fail(-ENOSPC, "there are %d memory nodes already, which is STARPU_MAXNODES",
 				 node);
-	bool is_new = access(folder, F_OK) != 0;
-	char *absolute = provide_folder(folder);
+	unsigned made = 0;
+	char *absolute = provide_folder(folder, &made);
 	if (!absolute)
 		return rill_fail(-ENOENT, "cannot write in the folder \"%s\": %s", printable(folder).text,
 				 strerror(errno));
 	bool spills = layer_settings.config.host_limit && !disk_takes_spill();
 	int status = spills ? rill_set_spill(absolute, size) : 0;
 	if (status) {
-		free(absolute);
+		give_up_folder(absolute, made);
 		return status;
 	}
-	disks[disk_count()] = (struct disk){ .folder = absolute, .made_folder = is_new, .size = size };
+	disks[disk_count()] = (struct disk){ .folder = absolute, .made = made, .size = size };
 	atomic_fetch_add(&count, 1);
 	return node;
 }
@@ -253,9 +265,7 @@ static void stop(void)
 			next = LIST_NEXT(object, of_disk);
 			close_object(object);
 		}
-		if (disks[i].made_folder)
-			rmdir(disks[i].folder);
-		free(disks[i].folder);
+		give_up_folder(disks[i].folder, disks[i].made);
 	}
 	starpu_disk_swap_node = -1;
 }

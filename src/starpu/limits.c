@@ -51,10 +51,16 @@ static int load_swap(struct layer_settings *settings)
 		return 0;
 	size_t length = 0;
 	text = trim_text(text, &length);
-	if (length >= sizeof settings->swap_dir)
+	/* No shell has expanded it in quotes, or in a file of variables. */
+	bool is_at_home = *text == '~' && (length == 1 || text[1] == '/');
+	const char *home = is_at_home ? secure_getenv("HOME") : "";
+	if (!home || (is_at_home && !*home))
+		return layer_fail(-EINVAL, "STARPU_DISK_SWAP", "the path starts with ~, and HOME is not set");
+	if (strlen(home) + length >= sizeof settings->swap_dir)
 		return layer_fail(-EINVAL, "STARPU_DISK_SWAP", "the path must have under %zu bytes",
 				  sizeof settings->swap_dir);
-	memcpy(settings->swap_dir, text, length);
+	snprintf(settings->swap_dir, sizeof settings->swap_dir, "%s%.*s", home, (int)length - is_at_home,
+		 text + is_at_home);
 	settings->config.spill_dir = "off"; /* the disk's registration sets it, with its size */
 	if (!settings->config.host_limit)
 		settings->config.host_limit = (size_t)sysconf(_SC_PHYS_PAGES) / 100 *

@@ -246,3 +246,17 @@ TEST(bus_statistics_are_printed_when_asked_for)
 	assert_prints(starpu_profiling_bus_helper_display_summary(), "NUMA 0 -> Disk 0: 0 B in 0 copies");
 	assert_prints(stop_rig(), "rill: links");
 }
+
+TEST(a_swap_folder_may_be_at_home_and_leaves_nothing_behind)
+{
+	char outer[PATH_MAX], inner[PATH_MAX];
+	snprintf(outer, sizeof outer, "%s/my new", scratch_root());
+	snprintf(inner, sizeof inner, "%s/my new/swap", scratch_root());
+	setenv("HOME", scratch_root(), 1);
+	setenv("STARPU_DISK_SWAP", "\"~/my new/swap/\"", 1);
+	start_rig();
+	assert_ok(access(inner, W_OK));
+	stop_rig();
+	ck_assert_int_eq(access(outer, F_OK), -1);
+	assert_ok(access(scratch_root(), F_OK));
+}
