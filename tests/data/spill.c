@@ -102,3 +102,27 @@ TEST(a_device_updates_a_file)
 	close(file);
 	stop_gpus();
 }
+
+/* What stays keeps every pinned slab in use, so the large value gets a pageable one. */
+TEST(a_device_reaches_slabs_of_both_kinds_under_mixed_sizes)
+{
+	enum { PIECES = 32, KEPT_EVERY = 4, PIECE_INTS = 64 << 10 };
+	rill_data *pieces[PIECES];
+	start_gpus(.ncuda = 1, .host_limit = sizeof(int) * PIECES * PIECE_INTS);
+	for (int i = 0; i < PIECES; i++) {
+		submit_update(ON_CPU, pieces[i] = register_ints(NULL, PIECE_INTS), NULL, RAMP(i));
+		assert_ok(rill_wait_all());
+	}
+	for (int i = 0; i < PIECES; i++)
+		if (i % KEPT_EVERY)
+			assert_ok(rill_unregister(pieces[i]));
+	rill_data *large = register_ints(NULL, (size_t)PIECES / 2 * PIECE_INTS);
+	submit_update(ON_CPU, large, NULL, RAMP(0));
+	submit_update(ON_GPU(0), large, NULL, ADD(1));
+	assert_data(large, 1, 1);
+	for (int i = 0; i < PIECES; i += KEPT_EVERY) {
+		submit_update(ON_GPU(0), pieces[i], NULL, ADD(1));
+		assert_data(pieces[i], i + 1, 1);
+	}
+	stop_gpus();
+}
