@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +66,6 @@ static int adopt(struct file opened, struct file **file)
 	*file = known ? known : malloc(sizeof **file);
 	if (*file && !known) {
 		**file = opened;
-		pthread_mutex_init(&(*file)->writing, NULL);
 		LIST_INSERT_HEAD(&open_files, *file, among_open);
 	} else {
 		close(opened.descriptor);
@@ -133,7 +133,6 @@ void file_drop(struct file *file)
 	pthread_mutex_unlock(&lock);
 	if (was_last) {
 		close(file->descriptor);
-		pthread_mutex_destroy(&file->writing);
 		free(file);
 	}
 }
@@ -237,7 +236,6 @@ int file_read(struct file_place place, void *to, size_t size)
 int file_write(struct file_place place, const void *from, size_t size)
 {
 	int status = 0;
-	pthread_mutex_lock(&place.file->writing);
 	for (size_t done = 0; !status && done < size;) {
 		ssize_t count = pwrite(place.file->descriptor, (const char *)from + done, size - done,
 				       (off_t)(place.offset + done));
@@ -246,6 +244,5 @@ int file_write(struct file_place place, const void *from, size_t size)
 		else if (!count || errno != EINTR)
 			status = refuse("write", place, size, count ? errno : ENOSPC, NULL);
 	}
-	pthread_mutex_unlock(&place.file->writing);
 	return status;
 }

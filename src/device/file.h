@@ -3,7 +3,6 @@
 #define RILL_DEVICE_FILE_H
 
 #include "device/driver.h"
-#include <pthread.h>
 #include <sys/queue.h>
 #include <sys/types.h>
 
@@ -11,7 +10,6 @@
 struct file {
 	int descriptor;
 	bool writable;
-	pthread_mutex_t writing; /* the system takes one write at a time too, but its waiters spin */
 	dev_t device;
 	ino_t inode;
 	size_t references;

@@ -28,7 +28,7 @@ struct object {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint count;
 static struct disk {
-	char *folder;     /* absolute */
+	char *folder;  /* absolute */
 	unsigned made; /* how many levels of it are new, and so go at the end if they are empty */
 	size_t size;
 	LIST_HEAD(, object) objects; /* under the lock */
