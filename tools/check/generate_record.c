@@ -124,6 +124,7 @@ static void record_replay(struct generator *generator, struct recording *outer, 
 }
 
 /* `room` is how many recordings the loop may still gain, this one included. */
+/* NOLINTNEXTLINE(misc-no-recursion): recordings nest */
 static void emit_recording(struct generator *generator, struct loop *loop, data_set usable, size_t room)
 {
 	struct random *random = &generator->random;

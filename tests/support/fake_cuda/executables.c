@@ -88,6 +88,7 @@ static cudaStream_t lane_at(cudaStream_t stream, const struct fake_point *point)
 
 static cudaError_t run_graph(cudaStream_t stream, cudaGraph_t graph, struct fake_point *point);
 
+/* NOLINTBEGIN(misc-no-recursion): graphs nest */
 /* Enqueues the operation after `point`, and moves that to its end. */
 static cudaError_t run_operation(cudaStream_t stream, const struct fake_operation *operation,
 				 struct fake_point *point)
@@ -133,6 +134,7 @@ static cudaError_t run_graph(cudaStream_t stream, cudaGraph_t graph, struct fake
 	free(ends);
 	return status;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static cudaError_t check_launch(cudaGraphExec_t exec, cudaStream_t *stream)
 {

@@ -45,6 +45,7 @@ static struct fake_cuda_kernel *copy_kernel(const struct fake_cuda_kernel *kerne
 	return copy;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): graphs nest */
 void fake_operation_assign(struct fake_operation *operation, const struct fake_operation *other)
 {
 	struct fake_operation old = *operation;
@@ -100,6 +101,7 @@ void fake_graph_free(cudaGraph_t clone)
 	fake_nodes_free(&clone->all);
 	free(clone);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void fake_reset_graphs(void)
 {

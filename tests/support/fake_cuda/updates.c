@@ -33,6 +33,7 @@ static bool copy_can_change(const struct cudaMemcpy3DParms *old, const struct cu
 
 static cudaGraphExecUpdateResultInfo compare_graphs(cudaGraph_t old, cudaGraph_t new);
 
+/* NOLINTBEGIN(misc-no-recursion): graphs nest */
 static enum cudaGraphExecUpdateResult compare_operations(const struct fake_operation *old,
 							 const struct fake_operation *new)
 {
@@ -77,6 +78,7 @@ static cudaGraphExecUpdateResultInfo compare_graphs(cudaGraph_t old, cudaGraph_t
 	}
 	return (cudaGraphExecUpdateResultInfo){ .result = cudaGraphExecUpdateSuccess };
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static cudaError_t refuse(cudaError_t error)
 {
