@@ -127,16 +127,18 @@ static int copy_piece(void *arg, const struct box *piece)
 	return copier->graphs->copy(copier->lane, piece);
 }
 
-static int capture_copy(const struct layout *layout, const rill_call *call)
+static int capture_copy(const struct occasion *occasion, const struct member_step *step, void *lane)
 {
-	const struct node *node = &nodes[call->node];
+	const struct node *node = &nodes[occasion->worker->node];
+	const rill_view *to = &occasion->worker->views[step->uses[0].slot];
+	const rill_view *from = &occasion->worker->views[step->uses[1].slot];
 	struct copy whole = { .direction = DIRECTION_PEER,
 			      .to_ordinal = node->device.ordinal,
 			      .from_ordinal = node->device.ordinal,
-			      .to = call->data[0].ptr,
-			      .from = call->data[1].ptr };
-	return layout_copy(layout, call->data[0].stride, call->data[1].stride, whole, copy_piece,
-			   &(struct copier){ node->driver->graphs, call->stream });
+			      .to = to->ptr,
+			      .from = from->ptr };
+	return layout_copy(&occasion->uses[step->uses[0].slot].handle->data.layout, to->stride, from->stride,
+			   whole, copy_piece, &(struct copier){ node->driver->graphs, lane });
 }
 
 static int call_on_lane(const struct occasion *occasion, size_t index, void *lane)
@@ -155,8 +157,6 @@ static int call_on_lane(const struct occasion *occasion, size_t index, void *lan
 			   .worker = worker->id,
 			   .node = worker->node,
 			   .stream = lane };
-	if (step->codelet == &copy_codelet)
-		return capture_copy(&occasion->uses[step->uses[0].slot].handle->data.layout, &call);
 	unsigned messages = error_count();
 	int status =
 		node->driver->call(codelet_function(step->codelet, node->kind), &call, node->device.ordinal);
@@ -172,7 +172,10 @@ static int capture_step(const struct occasion *occasion, size_t index, bool in_o
 	const struct graph_calls *graphs = nodes[occasion->worker->node].driver->graphs;
 	void *lane = occasion->worker->port->lanes.streams[step->lane];
 	int status = graphs->begin_step(graph, lane, step->after, in_order ? step->after_count : 0);
-	if (!status && !(status = call_on_lane(occasion, index, lane)))
+	if (!status)
+		status = step->codelet == &copy_codelet ? capture_copy(occasion, step, lane)
+							: call_on_lane(occasion, index, lane);
+	if (!status)
 		status = graphs->end_step(graph, lane);
 	return status ? error_add_context(-EIO, "task \"%s\" could not be captured",
 					  name_of_task(step->name, step->codelet))

@@ -109,10 +109,11 @@ static void destroy_variant(struct graph_variant *variant)
 
 static void unlist(struct graph_cache *cache, const struct graph_variant *variant)
 {
-	struct graph_variant **link = &cache->variants;
-	while (*link != variant)
-		link = &(*link)->next;
-	*link = variant->next;
+	for (struct graph_variant **link = &cache->variants; *link; link = &(*link)->next)
+		if (*link == variant) {
+			*link = variant->next;
+			return;
+		}
 }
 
 static struct graph_variant *create_variant(const struct occasion *occasion)
@@ -292,8 +293,8 @@ static struct graph_variant *find_exact(const struct occasion *occasion)
 	return variant;
 }
 
-/* Leaves the right variant first in the list. */
-static int provide(const struct occasion *occasion)
+/* Sets `*result` on success only. */
+static int provide(const struct occasion *occasion, struct graph_variant **result)
 {
 	struct graph_cache *cache = &occasion->body->cache;
 	struct graph_variant *exact = find_exact(occasion),
@@ -311,11 +312,13 @@ static int provide(const struct occasion *occasion)
 		destroy_variant(variant);
 		return status;
 	}
-	if (!status)
-		describe(variant, occasion);
 	variant->next = cache->variants;
 	cache->variants = variant;
-	return status;
+	if (status)
+		return status;
+	describe(variant, occasion);
+	*result = variant;
+	return 0;
 }
 
 /* ---- The cache ---- */
@@ -330,12 +333,13 @@ int graph_cache_take(const struct occasion *occasion, struct graph_variant **var
 	struct graph_cache *cache = &occasion->body->cache;
 	lock_after_flush(&cache->lock);
 	write_key(occasion);
-	int status = provide(occasion);
-	if (status) {
+	struct graph_variant *found = NULL;
+	int status = provide(occasion, &found);
+	if (!found) {
 		pthread_mutex_unlock(&cache->lock);
 		return status;
 	}
-	struct graph_variant *found = *variant = cache->variants;
+	*variant = found;
 	for (uint32_t rest = found->capturers; rest; rest &= rest - 1)
 		lanes_take(lanes_of(found, rest), occasion->worker->port->compute);
 	return 0;

@@ -64,11 +64,11 @@ static int copy_steps(struct segment_body *body, const struct segment_step *step
 static int fill(struct segment_body *body, const struct segment_step *steps, size_t count,
 		rill_data *const *handles, uint32_t *numbers)
 {
-	size_t use_count = 1;
-	for (size_t i = 0; i < count; i++)
-		use_count += steps[i].use_count;
 	body->steps = calloc(count, sizeof *body->steps);
 	body->argument_places = calloc(count, sizeof *body->argument_places);
+	size_t use_count = 1; /* never 0, for which calloc() may give NULL */
+	for (size_t i = 0; i < count; i++)
+		use_count += steps[i].use_count;
 	body->step_uses = calloc(use_count, sizeof *body->step_uses);
 	body->segment.uses = calloc(use_count, sizeof *body->segment.uses);
 	if (!body->steps || !body->argument_places || !body->step_uses || !body->segment.uses)

@@ -129,9 +129,9 @@ TEST(cublas_calls_are_captured_updated_and_fall_back)
 	}
 	rill_stats after = stats_at_rest();
 	ck_assert_msg(after.graph_fallbacks == before.graph_fallbacks, "%s", after.fallback_reason);
-	ck_assert_int_eq(after.graph_launches, 2 * RECORDINGS * ROUNDS);
+	ck_assert_int_eq(after.graph_launches, 2L * RECORDINGS * ROUNDS);
 	ck_assert_int_eq(after.graph_instantiations, RECORDINGS);
-	ck_assert_int_eq(after.captured_tasks, RECORDINGS * (BRANCHES + ROUNDS - 1));
+	ck_assert_int_eq(after.captured_tasks, (long)RECORDINGS * (BRANCHES + ROUNDS - 1));
 	for (int i = 0; i < RECORDINGS; i++)
 		rill_recording_destroy(all[i].recording);
 	stop_rill();

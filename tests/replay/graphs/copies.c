@@ -90,15 +90,16 @@ static void assert_all(rill_data *data, int value)
 
 static rill_recording *record_copy(rill_data *to, rill_data *from, bool nested)
 {
+	if (nested)
+		assert_ok(rill_record_begin());
 	assert_ok(rill_record_begin());
-	if (nested) {
-		rill_recording *inner = record_copy(to, from, false);
+	assert_ok(rill_copy(to, from, &(rill_task){ .place = ON_GPU(0) }));
+	rill_recording *inner = end_recording();
 
-		assert_ok(rill_replay(inner));
-		rill_recording_destroy(inner);
-	} else {
-		assert_ok(rill_copy(to, from, &(rill_task){ .place = ON_GPU(0) }));
-	}
+	if (!nested)
+		return inner;
+	assert_ok(rill_replay(inner));
+	rill_recording_destroy(inner);
 	return end_recording();
 }
 

@@ -187,8 +187,8 @@ TEST(a_recording_larger_than_the_device_is_cut_to_fit)
 	for (int i = 0; i < CELLS; i++)
 		assert_data(cells[i], 100 * REPLAYS + i, 0);
 	ck_assert_int_gt(stats.evictions, CELLS);
-	ck_assert_int_ge(stats.graph_launches, REPLAYS * 6);
-	ck_assert_int_le(stats.graph_launches, REPLAYS * 10);
+	ck_assert_int_ge(stats.graph_launches, REPLAYS * 6L);
+	ck_assert_int_le(stats.graph_launches, REPLAYS * 10L);
 	ck_assert_int_eq(stats.graph_fallbacks, 0);
 	ck_assert_int_le(node_info(1).peak, 64 << 10);
 

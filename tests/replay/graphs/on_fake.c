@@ -154,7 +154,7 @@ TEST(what_belongs_to_a_stream_is_never_used_twice_at_once)
 		rill_recording_destroy(recordings[i]);
 	}
 	assert_ok(rill_wait_all());
-	ck_assert_int_eq(gains().graph_launches, ROUNDS * RECORDINGS);
+	ck_assert_int_eq(gains().graph_launches, (long)ROUNDS * RECORDINGS);
 	assert_ok(rill_device_free(memory));
 	stop_gpus();
 }

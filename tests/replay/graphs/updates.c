@@ -1,7 +1,7 @@
 /* What is captured, and what a rebind or a new argument costs. */
 #include "rig.h"
 
-enum { CHAINS = 12, LINKS = 5 };
+enum { CHAINS = 12, LINKS = 5, TASKS = CHAINS * LINKS };
 
 static void rebinding_captures_only_the_tasks_affected(void)
 {
@@ -10,15 +10,15 @@ static void rebinding_captures_only_the_tasks_affected(void)
 	for (int i = 0; i < CHAINS; i++)
 		cells[i] = filled_with(i);
 	assert_ok(rill_record_begin());
-	for (int i = 0; i < CHAINS * LINKS; i++)
+	for (int i = 0; i < TASKS; i++)
 		submit_capturable(cells[i % CHAINS], NULL, ADD(1));
 	rill_recording *recording = end_recording();
 
 	gains();
-	assert_graphs(replay_and_count(recording), 1, 1, 0, CHAINS * LINKS);
+	assert_graphs(replay_and_count(recording), 1, 1, 0, TASKS);
 	rill_stats again = replay_and_count(recording);
 	assert_graphs(again, 1, 0, 0, 0);
-	ck_assert_int_eq(again.tasks, CHAINS * LINKS);
+	ck_assert_int_eq(again.tasks, TASKS);
 
 	assert_ok(rill_rebind(recording, cells[3], other));
 	assert_graphs(replay_and_count(recording), 1, 0, 1, LINKS);
@@ -52,7 +52,7 @@ static void swapping_costs_nothing_after_the_second(void)
 /* Only the return of a binding shows that it is worth a graph of its own. */
 static void going_round_costs_nothing_after_two_rounds(int period)
 {
-	rill_data *sum = filled_with(0), *inputs[8];
+	rill_data *sum = filled_with(0), *inputs[8] = { 0 };
 
 	for (int i = 0; i < period; i++)
 		inputs[i] = filled_with(i);
@@ -73,7 +73,7 @@ static void going_round_costs_nothing_after_two_rounds(int period)
 /* Each replay is still on the device when the graph is changed for the next. */
 static void replays_in_flight_keep_their_bindings(int count)
 {
-	rill_data *sum = filled_with(0), *targets[40], *inputs[40];
+	rill_data *sum = filled_with(0), *targets[40] = { 0 }, *inputs[40] = { 0 };
 	int total = 0;
 
 	for (int i = 0; i < count; i++) {
@@ -98,7 +98,7 @@ static void replays_in_flight_keep_their_bindings(int count)
 	assert_data(sum, total, 0);
 	assert_ok(rill_wait_all());
 	rill_stats stats = gains();
-	ck_assert_int_eq(stats.graph_launches, 3 * count);
+	ck_assert_int_eq(stats.graph_launches, 3L * count);
 	ck_assert_int_le(stats.graph_instantiations, count < 8 ? count : 8);
 }
 
