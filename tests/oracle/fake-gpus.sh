@@ -7,7 +7,7 @@ check=(tests/oracle/rill-check-fake --programs 3 --steps 200 --size 64KiB)
 export FAKE_CUDA_CHECK_LEAKS=1 RILL_NCPU=2
 
 passes 9 FAKE_CUDA_DEVICES=1 FAKE_CUDA_SEED=1 "${check[@]}" --seed 100
-passes 11 FAKE_CUDA_DEVICES=2 FAKE_CUDA_SEED=2 FAKE_CUDA_NOT_READY=30 "${check[@]}" --seed 200
+passes 11 FAKE_CUDA_DEVICES=2 FAKE_CUDA_SEED=2 FAKE_CUDA_NOT_READY=30 "${check[@]}" --seed 250
 passes 11 FAKE_CUDA_DEVICES=4 FAKE_CUDA_SEED=3 FAKE_CUDA_DENY_PEERS=0-1,2-3,3-2 "${check[@]}" --seed 310
 passes 2 FAKE_CUDA_DEVICES=1 RILL_CUDA_SPLIT=3 RILL_NCPU=0 "${check[@]}" --seed 400 eft tight
 passes 2 FAKE_CUDA_DEVICES=8 RILL_ENABLE_GPU_DIRECT=off "${check[@]}" --seed 800 full full-spill

@@ -10,4 +10,4 @@ if grep -q 'devices: 0$' <<<"$machine"; then
 	echo "no GPU"
 	exit 77
 fi
-passes 11 RILL_CUDA_SPLIT=4 $check --programs 30
+passes 11 RILL_CUDA_SPLIT=4 $check --programs 60

@@ -44,7 +44,7 @@ static struct step draft_task(struct generator *generator, const struct loop *lo
 	task->form =
 		FORM_CAPTURABLE | (task->form & FORM_SLOW) | (loop->kind == RILL_CPU ? FORM_CPU : FORM_CUDA);
 	task->form |= random_chance(random, 30) ? FORM_CPU | FORM_CUDA : 0;
-	task->breaks_capture = random_chance(random, 2);
+	task->breaks_capture = random_chance(random, 4);
 	return draft;
 }
 
