@@ -87,15 +87,19 @@ static bool ends_without(const struct lifespan *lifespan, const struct producer 
 	if (!load_relaxed(&lifespan->ends))
 		return false;
 	struct task_ref user = { load_relaxed(&lifespan->last_user), load_relaxed(&lifespan->last_use) };
-	if (task_ref_is_released(user))
+	/* The pin keeps its slot from being freed between the looks. */
+	if (!order_try_pin(user))
 		return user.serial < producer->needed_at;
-	if (load_relaxed(&user.task->traits) & TRAIT_SET_ASIDE)
+	bool is_set_aside = load_relaxed(&user.task->traits) & TRAIT_SET_ASIDE;
+	int32_t pending = load_relaxed(&user.task->pending);
+	order_unpin(user.task);
+	if (is_set_aside)
 		return false;
 	if (user.serial < producer->needed_at)
 		return true;
 	/* A later user does not need the producer either if it waits for nothing but this temporary. */
 	bool awaits_value = user.serial == lifespan->first_use && !task_ref_is_released(lifespan->producer);
-	return load_relaxed(&user.task->pending) == awaits_value;
+	return pending == awaits_value;
 }
 
 static bool must_wait(const struct producer *producer)
