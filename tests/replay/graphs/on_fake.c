@@ -179,3 +179,26 @@ TEST(a_fault_in_a_graph_is_reported)
 	rill_shutdown();
 	check_machine();
 }
+
+static int wait_for_the_stream(const rill_call *call)
+{
+	return rill_cuda_status(cudaStreamSynchronize(rill_cuda_stream(call)));
+}
+
+TEST(the_report_gives_the_reason_on_one_line)
+{
+	static const rill_codelet codelet = { .cuda = wait_for_the_stream, .flags = RILL_CAPTURABLE };
+
+	start_gpus(.ncuda = 1, .stats = RILL_ON);
+	assert_ok(rill_record_begin());
+	assert_ok(rill_submit(&(rill_task){ .codelet = &codelet, .name = "two\nlines" }));
+	rill_recording *recording = end_recording();
+	replay_and_count(recording);
+	rill_recording_destroy(recording);
+
+	capture_stderr();
+	stop_gpus();
+	assert_contains(
+		restore_stderr(), "fallbacks from graphs to tasks  1\n",
+		"rill: the latest fallback from a graph: task \"two lines\" could not be captured: CUDA");
+}
