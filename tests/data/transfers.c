@@ -107,7 +107,7 @@ TEST(a_fault_ends_the_wait_for_a_pageable_result_and_leaves_its_home_alone)
 	ck_assert_int_eq(rill_unregister(data), -EIO);
 	assert_ints(values, LARGE, 0, 0);
 	ck_assert_int_eq(rill_wait_all(), -EIO);
-	stop_gpus();
+	stop_rill();
 	free_ints(values, false);
 }
 
