@@ -4,8 +4,10 @@
 #include "replay/instance.h"
 #include "replay/needs.h"
 #include "replay/segment.h"
+#include "replay/vetting.h"
 #include "replay/wave.h"
 #include "task/admission.h"
+#include "task/obstruction.h"
 #include <stdlib.h>
 
 struct leg {
@@ -221,7 +223,8 @@ static int replay_tasks(const struct leg *leg, const struct script *script, cons
 	dispatch(&ready);
 	for (uint32_t i = 0; !status && !admitted && i < leg->step_count; i++) {
 		const struct step *step = &script->steps[leg->first_step + i];
-		if ((status = admit_and_dispatch(instance_make(script, step), instance_discard)))
+		if (!(status = vet_slots_of(script, step)) &&
+		    (status = admit_and_dispatch(instance_make(script, step), instance_discard)))
 			script_blame(script, step, status);
 	}
 	return status;
@@ -231,8 +234,11 @@ static int replay_tasks(const struct leg *leg, const struct script *script, cons
  */
 static bool suits(struct variant *variant, const struct segment *segment, const struct script *script)
 {
-	for (uint32_t i = 0; i < segment->use_count; i++)
-		if (admission_is_held_or_unordered(script->handles[segment->uses[i].slot]))
+	if (own_holds_obstruct_some_task())
+		return false;
+	for (const struct slot_use *use = segment->uses; use < segment->uses + segment->use_count; use++)
+		if (!slot_is_live(script, use->slot) || admission_is_unordered(script->handles[use->slot]) ||
+		    holds_obstruct(script->handles[use->slot], use->access))
 			return false;
 	pthread_mutex_lock(&variant->segments_lock);
 	bool is_worthwhile = segment_is_worthwhile(segment);
@@ -240,14 +246,17 @@ static bool suits(struct variant *variant, const struct segment *segment, const 
 	return is_worthwhile;
 }
 
-static int replay_segment(struct variant *variant, struct segment *segment, const struct script *script,
-			  const struct pacing *pacing)
+/* After false, the legs that stand in for it must be replayed. */
+static bool replay_segment(struct variant *variant, struct segment *segment, const struct script *script,
+			   const struct pacing *pacing)
 {
 	pacing->throttle(1);
+	if (!suits(variant, segment, script))
+		return false;
 	pthread_mutex_lock(&variant->segments_lock);
 	struct task *task = segment_task(segment, script->handles);
 	pthread_mutex_unlock(&variant->segments_lock);
-	return admit_and_dispatch(task, segment_task_discard);
+	return !admit_and_dispatch(task, segment_task_discard);
 }
 
 /* Admission may refuse a segment whose steps it takes, as when they read a part that another has just
@@ -259,8 +268,7 @@ int variant_replay(struct variant *variant, const struct script *script, const s
 	     leg && !status && leg < variant->legs + variant->leg_count; leg++)
 		if (!leg->segment)
 			status = replay_tasks(leg, script, pacing);
-		else if (suits(variant, leg->segment, script) &&
-			 !replay_segment(variant, leg->segment, script, pacing))
+		else if (replay_segment(variant, leg->segment, script, pacing))
 			leg += leg->stand_ins;
 	return status;
 }

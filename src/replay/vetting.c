@@ -10,23 +10,29 @@ static int out_of_memory(void)
 	return rill_fail(-ENOMEM, "out of memory to check a replay");
 }
 
-static int refuse_slot(const struct script *script, uint32_t slot)
+#define GONE_DATA "data that has been unregistered: bind other data in its place with rill_rebind()"
+
+int vet_slots_of(const struct script *script, const struct step *step)
 {
-	const char *cause =
-		"data that has been unregistered: bind other data in its place with rill_rebind()";
-	for (const struct step *step = script->steps; step < script->steps + script->step_count; step++)
-		for (uint32_t i = 0; i < step->use_count; i++)
-			if (step_uses(script, step)[i].slot == slot)
-				return script_blame(script, step,
-						    rill_fail(-EINVAL, "use %u is of %s", i, cause));
-	return rill_fail(-EINVAL, "it has %s", cause);
+	for (uint32_t i = 0; i < step->use_count; i++)
+		if (unlikely(!slot_is_live(script, step_uses(script, step)[i].slot)))
+			return script_blame(script, step, rill_fail(-EINVAL, "use %u is of " GONE_DATA, i));
+	return 0;
+}
+
+static int refuse_slots(const struct script *script)
+{
+	int status = 0;
+	for (uint32_t i = 0; !status && i < script->step_count; i++)
+		status = vet_slots_of(script, &script->steps[i]);
+	return status ? status : rill_fail(-EINVAL, "it has " GONE_DATA);
 }
 
 int vet_slots(const struct script *script)
 {
 	for (uint32_t slot = 0; slot < script->slot_count; slot++)
 		if (unlikely(!slot_is_live(script, slot)))
-			return refuse_slot(script, slot);
+			return refuse_slots(script);
 	return 0;
 }
 

@@ -8,6 +8,10 @@
 /* -EINVAL, naming a task, if a slot's handle has been unregistered. */
 int vet_slots(const struct script *script);
 
+/* The same for one step, just before it is admitted. A replay may be throttled for long, and admission cannot
+ * tell a handle from the next one at its address. */
+int vet_slots_of(const struct script *script, const struct step *step);
+
 /* Goes through every step, as if those before it had been submitted. The slots are live. */
 int vet_steps(const struct script *script);
 

@@ -303,17 +303,17 @@ bool admission_has_value(rill_data *handle)
 	return is_set;
 }
 
-bool admission_is_held_or_unordered(rill_data *handle)
+bool admission_is_unordered(rill_data *handle)
 {
 	handle_lock(handle, this_submitter->id);
-	bool is_intricate = handle->intricate, is_either = !LIST_EMPTY(&handle->holds);
+	bool is_intricate = handle->intricate, is_unordered = false;
 	handle_unlock(handle);
-	if (is_intricate && !is_either) {
+	if (is_intricate) {
 		admission_lock();
-		is_either = handle->features && handle->features->unordered;
+		is_unordered = handle->features && handle->features->unordered;
 		admission_unlock();
 	}
-	return is_either;
+	return is_unordered;
 }
 
 int admission_set_ordered(rill_data *handle, bool ordered, struct task_list *ready)

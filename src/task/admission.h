@@ -13,7 +13,7 @@ int admit(struct task *task, struct task_list *ready);
 
 /* These two take what locks they need. The first is about the value after the tasks so far. */
 bool admission_has_value(rill_data *handle);
-bool admission_is_held_or_unordered(rill_data *handle);
+bool admission_is_unordered(rill_data *handle);
 
 /* Comes before any handle's lock. No task is dispatched under it. */
 void admission_lock(void);

@@ -2,6 +2,7 @@
 #include "replay/recorded.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 static rill_recording *record_digit(rill_data *data, int digit)
 {
@@ -273,5 +274,51 @@ TEST(an_empty_recording_replays_as_nothing)
 	ck_assert_uint_eq(rill_unfinished_tasks(), 0);
 	rill_recording_destroy(empty);
 	rill_recording_destroy(outer);
+	stop_rill();
+}
+
+struct stalled_replay {
+	rill_recording *recording;
+	int status;
+};
+
+static void *replay_into_the_throttle(void *arg)
+{
+	struct stalled_replay *stalled = arg;
+	stalled->status = rill_replay(stalled->recording);
+	if (stalled->status)
+		assert_contains(rill_last_error(), "append", "unregistered");
+	return NULL;
+}
+
+/* The last tasks are a single step, or a wave. */
+TEST_EACH(a_replay_under_way_never_meets_the_next_handle_at_an_address, 2)
+{
+	enum { MOST_PENDING = 64 };
+	start_rill(.ncpu = 2, .ncuda = RILL_NONE, .bind = RILL_OFF, .max_pending = MOST_PENDING);
+	int count = 0, value = 0;
+	rill_data *counter = register_int(&count, "count"), *old = register_int(&value, "old"), *fresh;
+	struct gate gate = { 0 };
+	begin_recording();
+	submit(.codelet = &wait_at_gate, .uses = { { counter, RILL_RW } }, POINTER_ARG(&gate));
+	for (int i = 1; i < 8 * MOST_PENDING; i++)
+		submit_add(counter, 1);
+	for (int i = 0; i < (_i ? 4 : 1); i++)
+		submit_digit(old, 1);
+	struct stalled_replay stalled = { end_recording(), 0 };
+	pthread_t thread;
+	ck_assert_int_eq(pthread_create(&thread, NULL, replay_into_the_throttle, &stalled), 0);
+	while (!gate.reached)
+		sched_yield();
+	assert_ok(rill_unregister(old));
+	for (int tries = 0; (fresh = register_int(&value, "fresh")) != old; tries++) {
+		ck_assert_int_lt(tries, 5000);
+		assert_ok(rill_unregister(fresh));
+	}
+	gate.open = true;
+	pthread_join(thread, NULL);
+	ck_assert_int_eq(read_int(fresh), 0);
+	ck_assert_int_eq(stalled.status, -EINVAL);
+	rill_recording_destroy(stalled.recording);
 	stop_rill();
 }
