@@ -110,6 +110,9 @@ static uint64_t nap_length(uint64_t idle_for)
 
 static void rest(struct worker *worker, uint64_t timeout)
 {
+	/* A device's worker may have used up the call to stop while it still had work in flight. */
+	if (atomic_load(&workers_stopping) && timeout > SHORTEST_NAP)
+		timeout = SHORTEST_NAP;
 	announce_once(worker);
 	if (timeout == FOREVER)
 		atomic_store(&worker->activity, ACTIVITY_ASLEEP);

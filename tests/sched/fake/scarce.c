@@ -248,6 +248,7 @@ TEST(memory_that_another_user_takes_leads_to_eviction)
 {
 	enum { MIB = 1 << 20, BLOCK = 4 * MIB, COUNT = 24 };
 	void *taken;
+	uint64_t start = clock_now();
 
 	fake_cuda_reset(&(struct fake_cuda_config){ .devices = 1, .memory = (uint64_t)256 * MIB });
 	assert_ok(rill_init(&(rill_config){ .ncpu = RILL_NONE, .ncuda = 1, .bind = RILL_OFF }));
@@ -258,6 +259,8 @@ TEST(memory_that_another_user_takes_leads_to_eviction)
 	}
 	assert_ok(rill_wait_all());
 	ck_assert_uint_ge(stats_now().evictions, COUNT - 10);
-	ck_assert_uint_lt(fake_cuda_calls("cudaMalloc"), (uint64_t)COUNT * 2);
+	/* A refusal takes a few calls, and the device is asked again ten times a second. */
+	uint64_t refusals = 2 + (clock_now() - start) / (100 * MILLISECOND);
+	ck_assert_uint_le(fake_cuda_calls("cudaMalloc"), 8 + 8 * refusals);
 	assert_ok(rill_shutdown());
 }
