@@ -35,7 +35,8 @@ static bool grow(struct index *index)
 		if (index->slots[i].address)
 			*slot_for(&larger, index->slots[i].address) = index->slots[i];
 	free(index->slots);
-	*index = larger;
+	index->slots = larger.slots;
+	index->capacity = larger.capacity;
 	return true;
 }
 

@@ -101,7 +101,9 @@ TEST(a_part_that_comes_to_overlap_is_analysed_again)
 		ck_assert_uint_eq(current_stats().analyses, part < 3 ? 1 : 2);
 	}
 	assert_ok(rill_unregister(whole));
-	ck_assert_mem_eq(values, ((int[]){ 1313123, 2, 2 }), sizeof values);
+	ck_assert_int_eq(values[0], 1313123);
+	ck_assert_int_eq(values[1], 2);
+	ck_assert_int_eq(values[2], 2);
 	rill_recording_destroy(recording);
 	stop_rill();
 }

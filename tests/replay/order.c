@@ -25,10 +25,11 @@ static void mix(const struct operation *operation, unsigned *const *values)
 
 static int call_mix(const rill_call *call)
 {
+	const struct operation *operation = call->arg;
 	unsigned *values[MOST_USES];
-	for (size_t i = 0; i < call->count; i++)
+	for (int i = 0; i < operation->count; i++)
 		values[i] = call->data[i].ptr;
-	mix(call->arg, values);
+	mix(operation, values);
 	return 0;
 }
 

@@ -103,7 +103,7 @@ static bool try_to_fit(struct planner *planner, uint32_t strand)
 	}
 	uint32_t length = list_length(&strands->tasks, strand);
 	uint32_t depth = length > planner->depth ? length : planner->depth;
-	if (planner->member_count && written + inputs / depth > planner->room)
+	if (planner->member_count && written + inputs / (depth ? depth : 1) > planner->room)
 		return false;
 	planner->written_bytes = written;
 	planner->input_bytes = inputs;
