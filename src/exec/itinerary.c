@@ -111,12 +111,6 @@ static void admit(struct worker *worker)
 
 /* ---- Renewing the plan ---- */
 
-static void take_strays(struct itinerary *itinerary, struct task_list *tasks)
-{
-	for (rill_job *job; (job = rill_queue_pop(&itinerary->strays));)
-		task_list_append(tasks, task_of(job));
-}
-
 /* Lists the parked tasks. Each needs placing again. */
 static struct task_list take_parked(struct itinerary *itinerary)
 {
@@ -124,7 +118,8 @@ static struct task_list take_parked(struct itinerary *itinerary)
 	struct progression *progression = itinerary->progression;
 	for (uint32_t step; progression && (step = progression_take_parked(progression)) != NO_INDEX;)
 		task_list_append(&tasks, plan_task(&progression->plan, step)->ref.task);
-	take_strays(itinerary, &tasks);
+	for (rill_job *job; (job = rill_queue_pop(&itinerary->strays));)
+		task_list_append(&tasks, task_of(job));
 	return tasks;
 }
 

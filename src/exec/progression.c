@@ -64,18 +64,20 @@ static uint32_t next_use_of(struct progression *progression, uint32_t data)
 	return is_reloaded && !datum->admitted ? USE_NONE : FIRST_USE + rehearsal->step[datum->next_use];
 }
 
+static uint32_t next_use_or(struct progression *progression, const struct data *data, uint32_t if_unplanned)
+{
+	uint32_t number = progression ? index_find(&progression->plan.outlook.data_index, data) : NO_INDEX;
+	return number == NO_INDEX ? if_unplanned : next_use_of(progression, number);
+}
+
 uint32_t progression_next_use(const struct data *data, void *arg)
 {
-	struct progression *progression = arg;
-	uint32_t number = progression ? index_find(&progression->plan.outlook.data_index, data) : NO_INDEX;
-	return number == NO_INDEX ? USE_UNKNOWN : next_use_of(progression, number);
+	return next_use_or(arg, data, USE_UNKNOWN);
 }
 
 uint32_t progression_first_use(const struct data *data, void *arg)
 {
-	struct progression *progression = arg;
-	uint32_t number = index_find(&progression->plan.outlook.data_index, data);
-	return number == NO_INDEX ? USE_NONE : next_use_of(progression, number);
+	return next_use_or(arg, data, USE_NONE);
 }
 
 void progression_park(struct progression *progression, uint32_t step)
@@ -110,9 +112,8 @@ static void set_admitted(struct progression *progression, uint32_t step, bool ad
 	if (has_bit(progression->admitted, step) == admitted)
 		return;
 	set_bit(progression->admitted, step, admitted);
-	for_each_outlook_use(use, &plan->outlook, plan->rehearsal.order.tasks[step])
-		progression->data[use->data]
-			.admitted += admitted ? 1 : UINT32_MAX;
+	for_each_outlook_use (use, &plan->outlook, plan->rehearsal.order.tasks[step])
+		progression->data[use->data].admitted += admitted ? 1 : UINT32_MAX;
 }
 
 void progression_admit(struct progression *progression, uint32_t step)
@@ -120,8 +121,9 @@ void progression_admit(struct progression *progression, uint32_t step)
 	const struct outlook *outlook = &progression->plan.outlook;
 	set_bit(progression->parked, step, false);
 	set_admitted(progression, step, true);
-	for_each_outlook_use(use, outlook, progression->plan.rehearsal.order.tasks[step]) replica_expect(
-		outlook->data[use->data].data, outlook->node, next_use_of(progression, use->data));
+	for_each_outlook_use (use, outlook, progression->plan.rehearsal.order.tasks[step])
+		replica_expect(outlook->data[use->data].data, outlook->node,
+			       next_use_of(progression, use->data));
 }
 
 void progression_launch(struct progression *progression, uint32_t step)
@@ -129,8 +131,7 @@ void progression_launch(struct progression *progression, uint32_t step)
 	const struct outlook *outlook = &progression->plan.outlook;
 	set_bit(progression->launched, step, true);
 	set_admitted(progression, step, false);
-	for_each_outlook_use(use, outlook, progression->plan.rehearsal.order.tasks[step])
-	{
+	for_each_outlook_use (use, outlook, progression->plan.rehearsal.order.tasks[step]) {
 		struct data *data = outlook->data[use->data].data;
 		uint32_t next_use = next_use_of(progression, use->data);
 		bool is_needed = data->home || progression->data[use->data].next_use != NO_INDEX;

@@ -98,8 +98,8 @@ void audit_users(struct record *record);
 
 /* run_task.c */
 bool place_has_worker(rill_place place, int worker);
-/* With those of `functions` that the form has. */
-rill_codelet codelet_of_form(unsigned form, rill_codelet functions);
+/* A codelet for each form, with those of `functions` that the form has. */
+void define_forms(rill_codelet table[FORM_COUNT], rill_codelet functions);
 bool expect_call(const struct record *record, const rill_call *call, rill_kind kind);
 bool describe_work(const struct record *record, const rill_call *call, struct work *work);
 int do_work(const struct step *step, const rill_call *call, rill_kind kind, const struct work *work);

@@ -65,10 +65,8 @@ static rill_codelet codelets[FORM_COUNT];
 
 __attribute__((constructor)) static void define_codelets(void)
 {
-	for (unsigned form = 0; form < FORM_COUNT; form++)
-		codelets[form] = codelet_of_form(form, (rill_codelet){ .cpu = cpu_codelet,
-								       .cuda = cuda_codelet,
-								       .release = release_argument });
+	define_forms(codelets,
+		     (rill_codelet){ .cpu = cpu_codelet, .cuda = cuda_codelet, .release = release_argument });
 }
 
 static void fill_argument(struct record *record, struct task_argument *argument)

@@ -164,7 +164,7 @@ static void release_argument(int status, void *arg)
 	count_up(&record->run->departures);
 }
 
-rill_codelet codelet_of_form(unsigned form, rill_codelet functions)
+static rill_codelet codelet_of_form(unsigned form, rill_codelet functions)
 {
 	return (rill_codelet){
 		.name = form & FORM_SLOW ? "slow oracle" : "oracle",
@@ -176,14 +176,18 @@ rill_codelet codelet_of_form(unsigned form, rill_codelet functions)
 	};
 }
 
+void define_forms(rill_codelet table[FORM_COUNT], rill_codelet functions)
+{
+	for (unsigned form = 0; form < FORM_COUNT; form++)
+		table[form] = codelet_of_form(form, functions);
+}
+
 static rill_codelet codelets[FORM_COUNT];
 
 __attribute__((constructor)) static void define_codelets(void)
 {
-	for (unsigned form = 0; form < FORM_COUNT; form++)
-		codelets[form] = codelet_of_form(form, (rill_codelet){ .cpu = cpu_codelet,
-								       .cuda = cuda_codelet,
-								       .release = release_argument });
+	define_forms(codelets,
+		     (rill_codelet){ .cpu = cpu_codelet, .cuda = cuda_codelet, .release = release_argument });
 }
 
 void audit_task(struct record *record)

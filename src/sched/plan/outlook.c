@@ -135,7 +135,8 @@ static void leave_out_dead_ends(const struct outlook *outlook, const struct list
 	for (uint32_t i = order->count; i--;) {
 		uint32_t task = order->tasks[i];
 		matters[task] = outlook->tasks[task].time > 0;
-		for_each_listed(successor, successors, task) matters[task] |= matters[*successor];
+		for_each_listed (successor, successors, task)
+			matters[task] |= matters[*successor];
 		if (matters[task])
 			order->tasks[--first] = task;
 	}
@@ -164,8 +165,10 @@ struct task_order outlook_sort(const struct outlook *outlook, struct workspace *
 			heap_push(&ready, keyed((uint32_t)(outlook->tasks[task].ref.serial - oldest), task));
 	while (ready.count) {
 		uint32_t task = order.tasks[order.count++] = (uint32_t)heap_pop(&ready);
-		for_each_listed(next, &successors, task) if (!--waits[*next]) heap_push(
-			&ready, keyed((uint32_t)(outlook->tasks[*next].ref.serial - oldest), *next));
+		for_each_listed (next, &successors, task)
+			if (!--waits[*next])
+				heap_push(&ready, keyed((uint32_t)(outlook->tasks[*next].ref.serial - oldest),
+							*next));
 	}
 	leave_out_dead_ends(outlook, &successors, &order, matters);
 	return order;

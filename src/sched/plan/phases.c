@@ -56,7 +56,8 @@ static float weight_of(const struct planner *planner, uint32_t data)
 static void add_to_costs(struct planner *planner, uint32_t data, float weight)
 {
 	if (list_length(&planner->strands->users, data) <= MOST_USERS)
-		for_each_listed(user, &planner->strands->users, data) planner->cost[*user] += weight;
+		for_each_listed (user, &planner->strands->users, data)
+			planner->cost[*user] += weight;
 }
 
 static void set_datum(struct planner *planner, uint32_t data, struct datum datum)
@@ -94,13 +95,13 @@ static bool try_to_fit(struct planner *planner, uint32_t strand)
 {
 	const struct strands *strands = planner->strands;
 	size_t written = planner->written_bytes, inputs = planner->input_bytes;
-	for_each_listed(data, &strands->data, strand) inputs +=
-		planner->data[*data].users ? 0 : planner->outlook->data[*data].bytes;
-	for_each_listed(data, &strands->written, strand) if (!planner->data[*data].writers)
-	{
-		written += planner->outlook->data[*data].bytes;
-		inputs -= planner->outlook->data[*data].bytes;
-	}
+	for_each_listed (data, &strands->data, strand)
+		inputs += planner->data[*data].users ? 0 : planner->outlook->data[*data].bytes;
+	for_each_listed (data, &strands->written, strand)
+		if (!planner->data[*data].writers) {
+			written += planner->outlook->data[*data].bytes;
+			inputs -= planner->outlook->data[*data].bytes;
+		}
 	uint32_t length = list_length(&strands->tasks, strand);
 	uint32_t depth = length > planner->depth ? length : planner->depth;
 	if (planner->member_count && written + inputs / (depth ? depth : 1) > planner->room)
@@ -116,15 +117,16 @@ static void join(struct planner *planner, uint32_t strand)
 	const struct strands *strands = planner->strands;
 	planner->members[planner->member_count++] = strand;
 	planner->phase_of[strand] = planner->phase;
-	for_each_listed(data, &strands->data, strand)
-	{
+	for_each_listed (data, &strands->data, strand) {
 		struct datum datum = planner->data[*data];
 		datum.users++;
 		set_datum(planner, *data, datum);
 	}
-	for_each_listed(data, &strands->written, strand) planner->data[*data].writers++;
-	for_each_listed(next, &strands->successors, strand) if (!--planner->waits[*next])
-		heap_push(&planner->reserve, *next);
+	for_each_listed (data, &strands->written, strand)
+		planner->data[*data].writers++;
+	for_each_listed (next, &strands->successors, strand)
+		if (!--planner->waits[*next])
+			heap_push(&planner->reserve, *next);
 }
 
 static void choose_members(struct planner *planner)
@@ -147,11 +149,11 @@ static void find_level(struct planner *planner, uint32_t task, bool aligned)
 {
 	const struct strands *strands = planner->strands;
 	uint32_t level = 0;
-	for_each_listed(earlier, &strands->predecessors,
-			task) if (planner->phase_of[strands->of_task[*earlier]] == planner->phase &&
-				  planner->level[*earlier] >= level) level = planner->level[*earlier] + 1;
-	for_each_outlook_use(use, planner->outlook, task)
-	{
+	for_each_listed (earlier, &strands->predecessors, task)
+		if (planner->phase_of[strands->of_task[*earlier]] == planner->phase &&
+		    planner->level[*earlier] >= level)
+			level = planner->level[*earlier] + 1;
+	for_each_outlook_use (use, planner->outlook, task) {
 		struct datum *datum = &planner->data[use->data];
 		if (datum->writers)
 			continue;
@@ -168,7 +170,7 @@ static void order_members(struct planner *planner)
 {
 	uint32_t count = 0;
 	for (uint32_t i = 0; i < planner->member_count; i++)
-		for_each_listed(task, &planner->strands->tasks, planner->members[i])
+		for_each_listed (task, &planner->strands->tasks, planner->members[i])
 			planner->phase_tasks[count++] = *task;
 	for (uint32_t i = 0; i < 2 * count; i++)
 		find_level(planner, planner->phase_tasks[i % count], i >= count);
@@ -182,9 +184,9 @@ static void order_members(struct planner *planner)
 static void end_phase(struct planner *planner)
 {
 	for (uint32_t i = 0; i < planner->member_count; i++)
-		for_each_listed(data, &planner->strands->data,
-				planner->members[i]) if (planner->data[*data].users)
-			set_datum(planner, *data, (struct datum){ 0 });
+		for_each_listed (data, &planner->strands->data, planner->members[i])
+			if (planner->data[*data].users)
+				set_datum(planner, *data, (struct datum){ 0 });
 	for (uint32_t data = 0; planner->phase == 1 && data < planner->outlook->data_index.count; data++)
 		if (planner->data[data].resident)
 			set_datum(planner, data, (struct datum){ 0 });
@@ -198,7 +200,8 @@ static void start(struct planner *planner)
 		add_to_costs(planner, data, weight_of(planner, data));
 	}
 	for (uint32_t strand = 0; strand < strands->count; strand++)
-		for_each_listed(next, &strands->successors, strand) planner->waits[*next]++;
+		for_each_listed (next, &strands->successors, strand)
+			planner->waits[*next]++;
 	for (uint32_t strand = 0; strand < strands->count; strand++)
 		if (!planner->waits[strand])
 			heap_push(&planner->reserve, strand);

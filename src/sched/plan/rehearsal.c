@@ -18,8 +18,7 @@ static void link_uses(struct rehearsal *rehearsal, const struct outlook *outlook
 	for (uint32_t data = 0; data < outlook->data_index.count; data++)
 		rehearsal->first_use[data] = NO_INDEX;
 	for (uint32_t step = rehearsal->order.count; step--;)
-		for_each_outlook_use(use, outlook, rehearsal->order.tasks[step])
-		{
+		for_each_outlook_use (use, outlook, rehearsal->order.tasks[step]) {
 			uint32_t number = (uint32_t)(use - outlook->uses);
 			rehearsal->step[number] = step;
 			rehearsal->next[number] = rehearsal->first_use[use->data];
@@ -56,13 +55,13 @@ static void play(struct device *device, uint32_t step, size_t room)
 	const struct outlook *outlook = device->outlook;
 	struct rehearsal *rehearsal = device->rehearsal;
 	uint32_t task = rehearsal->order.tasks[step];
-	for_each_outlook_use(use, outlook, task) if ((rehearsal->loads[use - outlook->uses] =
-							      !device->data[use->data].present))
-		arrive(device, use->data, step);
+	for_each_outlook_use (use, outlook, task)
+		if ((rehearsal->loads[use - outlook->uses] = !device->data[use->data].present))
+			arrive(device, use->data, step);
 	struct heap *heap = &device->by_next_use;
 	while (device->used > room && heap->count && ~(uint32_t)(heap->items[0] >> 32) > step)
 		drop(device, (uint32_t)heap_pop(heap));
-	for_each_outlook_use(use, outlook, task)
+	for_each_outlook_use (use, outlook, task)
 		keep_until(device, use->data, step + 1, rehearsal->next[use - outlook->uses]);
 }
 
@@ -75,9 +74,9 @@ static uint64_t total_time(const struct rehearsal *rehearsal, const struct outlo
 		uint32_t task = rehearsal->order.tasks[step];
 		for (; !rehearsal_allows(rehearsal, head, step, stage.window); head++)
 			link = fmax(link, ends[head]);
-		for_each_outlook_use(use, outlook,
-				     task) if (use->access & RILL_R && rehearsal->loads[use - outlook->uses])
-			link += stage.load_time * (double)outlook->data[use->data].bytes;
+		for_each_outlook_use (use, outlook, task)
+			if (use->access & RILL_R && rehearsal->loads[use - outlook->uses])
+				link += stage.load_time * (double)outlook->data[use->data].bytes;
 		ends[step] = device = fmax(device, link) + outlook->tasks[task].time;
 	}
 	return (uint64_t)device;

@@ -18,18 +18,18 @@ static bool assign_tasks(struct strands *strands, const struct outlook *outlook,
 		return false;
 	for (uint32_t i = 0; i < order.count; i++) {
 		uint32_t task = order.tasks[i], strand = NO_INDEX;
-		for_each_outlook_use(use, outlook, task)
-		{
+		for_each_outlook_use (use, outlook, task) {
 			uint32_t earlier = use->access == RILL_RW ? last_writer[use->data] : NO_INDEX;
 			if (strand == NO_INDEX && earlier != NO_INDEX && !closed[earlier])
 				strand = earlier;
 		}
 		strands->of_task[task] = strand = strand == NO_INDEX ? strands->count++ : strand;
-		for_each_listed(earlier, &strands->predecessors,
-				task) if (strands->of_task[*earlier] != strand)
-			closed[strands->of_task[*earlier]] = true;
-		for_each_outlook_use(use, outlook, task) if (use->access & RILL_W) last_writer[use->data] =
-			strand;
+		for_each_listed (earlier, &strands->predecessors, task)
+			if (strands->of_task[*earlier] != strand)
+				closed[strands->of_task[*earlier]] = true;
+		for_each_outlook_use (use, outlook, task)
+			if (use->access & RILL_W)
+				last_writer[use->data] = strand;
 	}
 	return true;
 }
@@ -41,12 +41,12 @@ static struct pairs pair_with_data(const struct strands *strands, const struct o
 	struct pairs pairs = { 0 };
 	uint32_t *last_user = take_blank(workspace, outlook->data_index.count);
 	for (uint32_t strand = 0; last_user && strand < strands->count; strand++)
-		for_each_listed(task, &strands->tasks, strand) for_each_outlook_use(
-			use, outlook, *task) if (use->access & access && last_user[use->data] != strand)
-		{
-			last_user[use->data] = strand;
-			pairs_add(workspace, &pairs, strand, use->data);
-		}
+		for_each_listed (task, &strands->tasks, strand)
+			for_each_outlook_use (use, outlook, *task)
+				if (use->access & access && last_user[use->data] != strand) {
+					last_user[use->data] = strand;
+					pairs_add(workspace, &pairs, strand, use->data);
+				}
 	return pairs;
 }
 
@@ -64,9 +64,9 @@ bool strands_find(struct strands *strands, const struct outlook *outlook, struct
 		uint32_t task = order.tasks[i], strand = strands->of_task[task];
 		pairs_add(workspace, &members, strand, task);
 		strands->time[strand] += outlook->tasks[task].time;
-		for_each_listed(earlier, &strands->predecessors,
-				task) if (strands->of_task[*earlier] != strand)
-			pairs_add(workspace, &edges, strands->of_task[*earlier], strand);
+		for_each_listed (earlier, &strands->predecessors, task)
+			if (strands->of_task[*earlier] != strand)
+				pairs_add(workspace, &edges, strands->of_task[*earlier], strand);
 	}
 	strands->tasks = lists_from(workspace, &members, strands->count, false);
 	strands->successors = lists_from(workspace, &edges, strands->count, false);
