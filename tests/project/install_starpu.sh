@@ -1,9 +1,16 @@
 # A part of install.sh: StarPU programs build against the installed layer, under each of its names.
 # shellcheck shell=bash disable=SC2154 # install.sh sets the variables
 
+# The layer finds librill with no help. But it looks in the real libdir first, where an earlier release may lie.
+own_path=(-u LD_LIBRARY_PATH)
+if [[ -e $libdir/librill.so.0 ]]; then
+	own_path=("LD_LIBRARY_PATH=$lib:$starpu/lib")
+	export "${own_path[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+fi
+
 expect_starpu_user() {
 	local output
-	output=$(env -u LD_LIBRARY_PATH STARPU_NCUDA=0 "$scratch/user") || fail "the StarPU program $1 failed"
+	output=$(env "${own_path[@]}" STARPU_NCUDA=0 "$scratch/user") || fail "the StarPU program $1 failed"
 	[[ $output == "StarPU 1.4: 3 6 9" ]] || fail "the StarPU program $1 printed '$output'"
 }
 
@@ -39,7 +46,7 @@ if grep -q 'STARPU_USE_MPI 1' "$starpu/include/starpu/1.4/starpu_config.h"; then
 	done
 	build_user starpumpi-1.3 ../starpu/mpi/user.c "${cc[@]}"
 	if [[ -n $MPIRUN ]]; then
-		expect_output "StarPU-MPI 1: 11 1" on_two_ranks -u LD_LIBRARY_PATH STARPU_NCUDA=0 "$scratch/user"
+		expect_output "StarPU-MPI 1: 11 1" on_two_ranks "${own_path[@]}" STARPU_NCUDA=0 "$scratch/user"
 	fi
 fi
 
