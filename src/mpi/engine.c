@@ -17,6 +17,10 @@
 #define SPIN_FOR_PAYLOADS (2 * MILLISECOND)
 /* From here on it offers its core between looks. A worker there may have the task that the peer waits for. */
 #define YIELD_AFTER (8 * MICROSECOND)
+/* A worker in a long codelet keeps a core that it is offered for a whole time slice, whereas a thread that
+ * wakes from a nap gets it back at once. So after a yield this long there is none for a while. */
+#define COSTLY_YIELD (500 * MICROSECOND)
+#define PAUSE_IN_YIELDING (100 * MILLISECOND)
 #define SHORTEST_NAP (30 * MICROSECOND)
 #define LONGEST_NAP MILLISECOND
 
@@ -38,7 +42,7 @@ static struct {
 
 	_Alignas(CACHE_LINE) pthread_t thread;
 	bool has_thread;
-	uint64_t active_at;
+	uint64_t active_at, yields_from;
 	struct visit *visits;
 } engine;
 
@@ -100,15 +104,22 @@ static bool is_busy(void)
 	return message_count || pairing_awaits_answers() || wire_has_notes() || wire_has_requests();
 }
 
+static void offer_core(uint64_t now)
+{
+	sched_yield();
+	if (clock_now() - now > COSTLY_YIELD)
+		engine.yields_from = now + PAUSE_IN_YIELDING;
+}
+
 static void rest(uint64_t now)
 {
 	uint64_t idle_for = now - engine.active_at;
 	bool has_payloads = messages_have_payloads();
 	if (idle_for < (has_payloads ? SPIN_FOR_PAYLOADS : SPIN_TIME)) {
-		if (idle_for < YIELD_AFTER)
+		if (idle_for < YIELD_AFTER || now < engine.yields_from)
 			cpu_relax();
 		else
-			sched_yield();
+			offer_core(now);
 		return;
 	}
 	agreement_watch(now);

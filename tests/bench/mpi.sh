@@ -6,7 +6,7 @@
 
 bench=tools/bench/rill-bench-mpi
 run on_ranks 3 RILL_NCPU=1 $bench all 5 --details
-figures us mpi.chain.{8,4096,1048576}.{bare,task,extra}
+figures us mpi.chain.{8,4096,1048576}.{bare,task,extra} mpi.busy
 figures ns mpi.skip
 figures s mpi.{chain.8.task,chain.4096.bare,skip,messages.rill}.round0
 [[ -z $(cut -f 1 <<<"$output" | grep ^mpi | sort | uniq -d) ]] || fail "two figures have one name"
@@ -14,7 +14,7 @@ figures M/s mpi.messages.{bare,rill}
 figures values mpi.messages.batch
 
 run $bench ring
-expect 2 'expected chain, skip, messages or all'
+expect 2 'expected chain, busy, skip, messages or all'
 run $bench chain 0
 expect 2 'COUNT: expected a whole number'
 run $bench skip --homes

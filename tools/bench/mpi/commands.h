@@ -8,6 +8,7 @@
 
 /* With `size` 0: a small, a middling and a large one in turn. */
 void bench_chain(int hops, size_t size, bool with_homes);
+void bench_busy(int hops);
 void bench_skip(int tasks);
 void bench_messages(int count);
 

@@ -5,23 +5,25 @@
 
 #include <stdlib.h>
 
-enum { CHAIN, SKIP, MESSAGES, ALL };
+enum { CHAIN, BUSY, SKIP, MESSAGES, ALL };
 enum { MOST_COUNT = 100000000, LARGEST_MESSAGE = 1 << 30 };
 
-static const char *const names[] = { "chain", "skip", "messages", "all", NULL };
+static const char *const names[] = { "chain", "busy", "skip", "messages", "all", NULL };
 
 static const char details[] =
 	"Benchmarks:\n"
 	"  chain [HOPS]\n"
 	"      A hop of a chain of tasks that alternates between ranks 0 and 1, a bare MPI message of the\n"
 	"      same size, and the difference. Default: 10000 hops, but no more than move 256 MiB.\n"
+	"  busy [HOPS]\n"
+	"      A hop of 8 bytes between ranks 0 and 1, while every CPU worker computes. Default: 1000.\n"
 	"  skip [TASKS]\n"
 	"      The cost of a task with three uses on the last rank, which it does not involve.\n"
 	"      Default: 200000.\n"
 	"  messages [COUNT]\n"
 	"      The rate of independent messages of 8 bytes from rank 0 to rank 1. Default: 50000.\n"
 	"  all [COUNT]\n"
-	"      All three, as when none is named.\n"
+	"      All four, as when none is named.\n"
 	"\n"
 	"Start it on two ranks or more, as in: mpirun -n 2 --bind-to none rill-bench-mpi\n" FIGURES_HELP;
 
@@ -60,6 +62,8 @@ int main(int argc, char **argv)
 	show_details = wants_details && is_first;
 	if (chosen == CHAIN || chosen == ALL)
 		bench_chain(count ? count : 10000, size, with_homes);
+	if (chosen == BUSY || chosen == ALL)
+		bench_busy(count ? count : 1000);
 	show_details = wants_details && is_last; /* whose rounds are the ones that count */
 	if (chosen == SKIP || chosen == ALL)
 		bench_skip(count ? count : 200000);
