@@ -11,7 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # Only rill makes these, and never in an array, so they may grow at the end.
-growing_structs='rill_call rill_job'
+growing_structs='rill_call rill_job rill_transfer rill_grant'
 
 die() {
 	echo "abi: $*" >&2

@@ -31,8 +31,9 @@
  *   -ECANCELED  the task, or one upstream of it, was cancelled
  *
  * Structs. Zero is the default of every field, so start from `{ 0 }` in C and `{}` in C++. Later releases
- * take new fields from `reserved`, which must be zero, and add to the end of rill_call and rill_job. So no
- * size or offset that a program relies on will change. They may also add to any enum. */
+ * take new fields from `reserved`, which must be zero. They may add to the end of the structs that only rill
+ * makes: rill_call, rill_job, rill_transfer and rill_grant. So no size or offset that a program relies on
+ * will change. They may also add to any enum. */
 #ifndef RILL_H
 #define RILL_H
 

@@ -19,8 +19,9 @@ typedef struct rill_transfer {
 	void *stream;           /* the vendor's stream, whose device is current; NULL within the host */
 } rill_transfer;
 
-/* The functions run on any thread, and must not call rill, apart from rill_fail() and rill_transfer_rows().
- * Those that return int give 0 or an error. */
+/* The functions run on any thread, and must not call rill, apart from rill_fail(), the transfer functions
+ * below, rill_opencl_buffer(), rill_opencl_offset(), rill_exclude_captures() and rill_admit_captures(). Those
+ * that return int give 0 or an error. */
 typedef struct rill_custom_layout {
 	const char *name;
 	size_t descriptor_size;

@@ -71,8 +71,8 @@ RILL_API int rill_get_activity(rill_activity *activity);
 /* For a new event that the library will trigger. Until it does, reports say that a task or a thread "waits
  * for" what `explain` writes, such as `tag 7, which nothing has notified`; or for an event, if it writes
  * nothing. It is called on any thread, only while a task or a thread waits for the event. It must not block
- * or call rill. */
-RILL_API int rill_explain_event(rill_event *event, void (*explain)(void *arg, char *text, size_t size),
+ * or call rill. Set it before anything can wait for the event. Works at any time. */
+RILL_API int rill_event_explain(rill_event *event, void (*explain)(void *arg, char *text, size_t size),
 				void *arg);
 
 /* ---- Loans ----
@@ -104,7 +104,7 @@ typedef struct rill_loan_request {
 	rill_event *after; /* may be NULL, as may the next */
 	rill_event *done;  /* fires once the loan is returned */
 	/* Called once, by whichever thread frees the data, perhaps within rill_lend(). It must be quick, and
-	 * must not call rill. */
+	 * must not call rill, apart from rill_last_error(). */
 	void (*granted)(const rill_grant *grant, void *arg);
 	void *arg;
 	uint64_t reserved[2];
@@ -138,8 +138,8 @@ RILL_API int rill_trace_begin_wait(const char *function);
 RILL_API int rill_trace_end_wait(void);
 
 /* For a library that runs several processes. rill_now() plus `clock_offset` is the time on a clock that they
- * all share, and `job` is a number that they have in common and other runs do not. The trace's name gets the
- * rank, if it lacks it. It may be called again with a better offset. */
+ * all share, and `job` is a number that they have in common and other runs do not. Reports give the rank, and
+ * so does the trace's name. It may be called again with a better offset. */
 RILL_API int rill_trace_set_rank(int rank, int count, int64_t clock_offset, uint64_t job);
 
 /* Between two ranks, the sends and receives of one channel and tag pair up in the order of their loans. */

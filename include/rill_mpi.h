@@ -39,7 +39,8 @@ enum rill_mpi_flags {
 RILL_API int rill_mpi_init(MPI_Comm comm, const rill_config *config, unsigned flags);
 
 /* Blocks, on all ranks. As rill_mpi_wait_all(), and then stops whichever of rill and MPI rill_mpi_init()
- * started. For MPI, it must be on the same thread, and before any MPI_Finalize(): otherwise -EPERM. */
+ * started. For MPI, it must be on the same thread, and before any MPI_Finalize(): otherwise -EPERM. After
+ * -EDEADLK all is still running, so a task's own -EDEADLK or -EAGAIN becomes -EIO, as in rill_shutdown(). */
 RILL_API int rill_mpi_shutdown(void);
 
 /* These two are -1 and 0 while it is not running. Any thread. */
@@ -98,7 +99,9 @@ RILL_API int rill_mpi_submit(const rill_task *task, int rank);
  *
  * Only the two ranks call these, from any thread, codelet or callback. They read or write the handle on the
  * calling rank, distributed or not. Between two ranks, the sends and the receives with one tag pair up in
- * order. `done` may be NULL; it fires once the rank's handle is free again. */
+ * order. `done` may be NULL; it fires once the rank's handle is free again. A send of up to 8 KiB may be
+ * buffered. The waits below then take it as complete, and only rill_mpi_shutdown() finds that it has no
+ * receive. */
 
 RILL_API int rill_mpi_send(rill_data *data, int to, uint64_t tag, rill_event *done);
 RILL_API int rill_mpi_receive(rill_data *data, int from, uint64_t tag, rill_event *done);

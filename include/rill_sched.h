@@ -117,6 +117,7 @@ RILL_API void rill_worker_wake(int worker);
 typedef struct rill_queue {
 	rill_job *first, *last; /* with neither priority nor rank, in order of arrival */
 	rill_job *heap;         /* the others */
+	uint64_t reserved[1];
 } rill_queue;
 
 RILL_API void rill_queue_push(rill_queue *queue, rill_job *job);
@@ -128,6 +129,7 @@ typedef struct rill_shared_queue {
 	uint64_t state;
 	int top_priority;
 	rill_queue queue;
+	uint64_t reserved[2];
 } rill_shared_queue;
 
 RILL_API void rill_shared_queue_push(rill_shared_queue *queue, rill_job *job);

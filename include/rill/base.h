@@ -21,7 +21,8 @@ extern "C" {
 /* The version of the library, such as "0.1.0". Works at any time. */
 RILL_API const char *rill_version(void);
 
-/* Why this thread's latest failed call failed. The text lasts until its next failure. Works at any time. */
+/* Why this thread's latest failed call failed. As with errno, read it at once: a later call may replace the
+ * text even if it succeeds. Works at any time. */
 RILL_API const char *rill_last_error(void);
 
 /* Sets this thread's message and returns `code`. A codelet ends with `return rill_fail(...)` to give whoever

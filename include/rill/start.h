@@ -67,10 +67,11 @@ typedef struct rill_config {
 	uint64_t reserved[16];
 } rill_config;
 
-/* Starts the workers. `config` may be NULL. -EBUSY if rill is already running, -EINVAL for a bad setting,
- * -ENODEV if there would be no worker, and -EAGAIN if the system refuses a thread. For a trace that cannot be
- * written the error is the system's, such as -ENOENT, or -EEXIST if it would replace another kind of file. It
- * may set variables for CUDA, so no other thread may be using the environment. */
+/* Starts the workers. `config` may be NULL, and neither it nor what it points to need outlast the call.
+ * -EBUSY if rill is already running, -EINVAL for a bad setting, -ENODEV if there would be no worker, and
+ * -EAGAIN if the system refuses a thread. For a trace that cannot be written the error is the system's, such
+ * as -ENOENT, or -EEXIST if it would replace another kind of file. It may set variables for CUDA, so no other
+ * thread may be using the environment. */
 RILL_API int rill_init(const rill_config *config);
 
 /* Blocks. Finishes every task, unregisters the remaining data and stops the workers. Returns a task's

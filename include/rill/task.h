@@ -155,8 +155,9 @@ RILL_API int rill_event_create(rill_event **event);
  * event that has fired it works while recording, and after rill_shutdown(). */
 RILL_API int rill_event_wait(rill_event *event);
 
-/* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it. -EBUSY
- * if it has a task, or has fired. */
+/* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it. If this
+ * thread's message came with that code, as in `rill_event_trigger(event, rill_fail(...))`, it is the reason.
+ * -EBUSY if the event has a task, or has fired. */
 RILL_API int rill_event_trigger(rill_event *event, int status);
 
 /* For a codelet, once: its task is complete only when it would also be ready `after` the event, and fails if
@@ -177,8 +178,8 @@ RILL_API void rill_event_destroy(rill_event *event);
  * written is marked as failed, and its callback and event get that status. It no longer waits for the events
  * that it comes after. Neither call waits. */
 
-/* Cancels the task that has `done` as its event. -EBUSY if its codelet has been called, or it was skipped,
- * and -EINVAL if there is no such task. */
+/* Cancels the task that has `done` as its event. -EBUSY if its codelet has been called, it was skipped or the
+ * event was triggered, and -EINVAL if the event is yet to be used. */
 RILL_API int rill_cancel(rill_event *done);
 
 /* Cancels every submitted task whose codelet has not been called. Acquires and unregistrations go on. */

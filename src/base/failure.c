@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +25,7 @@ static struct {
 	size_t count;
 } failures = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-struct failure *failure_capture(int code)
+struct failure *failure_create(int code, const char *message)
 {
 	struct failure *failure = malloc(sizeof *failure);
 	if (!failure) {
@@ -34,8 +35,13 @@ struct failure *failure_capture(int code)
 	atomic_init(&failure->references, 1);
 	atomic_init(&failure->reported, false);
 	failure->code = code;
-	memcpy(failure->message, rill_last_error(), strlen(rill_last_error()) + 1);
+	snprintf(failure->message, sizeof failure->message, "%s", message);
 	return failure;
+}
+
+struct failure *failure_capture(int code)
+{
+	return failure_create(code, rill_last_error());
 }
 
 struct failure *failure_share(struct failure *failure)

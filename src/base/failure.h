@@ -7,7 +7,8 @@
 /* Counted by reference. Every function takes NULL for success. */
 struct failure;
 
-/* Keeps `code` with this thread's message. Never NULL. */
+/* These keep `code` with that message, or with this thread's. Never NULL. */
+struct failure *failure_create(int code, const char *message);
 struct failure *failure_capture(int code);
 struct failure *failure_share(struct failure *failure);
 void failure_drop(struct failure *failure);

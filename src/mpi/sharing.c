@@ -58,9 +58,11 @@ int rill_mpi_share_host(MPI_Comm comm, rill_config *config)
 		return rill_fail(-EPERM, "%s(): MPI is not running", __func__);
 	if (!config || comm == MPI_COMM_NULL)
 		return rill_fail(-EINVAL, "%s(): `%s` is null", __func__, config ? "comm" : "config");
+	int status = check_may_block(__func__);
+	if (status)
+		return status;
 	MPI_Comm host;
-	int status = check_one_group(comm);
-	if (status ||
+	if ((status = check_one_group(comm)) ||
 	    (status = check_mpi(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host),
 				"MPI_Comm_split_type")))
 		return in_function(status, __func__);

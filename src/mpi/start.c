@@ -1,5 +1,6 @@
 /* Starting and stopping. */
 #include "base/clock.h"
+#include "base/refusal.h"
 #include "mpi/agreement.h"
 #include "mpi/engine.h"
 #include "mpi/ownership.h"
@@ -153,8 +154,10 @@ int rill_mpi_init(MPI_Comm comm, const rill_config *config, unsigned flags)
 		return rill_fail(-EBUSY, "%s(): rill-mpi is already running", __func__);
 	if (comm == MPI_COMM_NULL)
 		return rill_fail(-EINVAL, "%s(): `comm` is MPI_COMM_NULL", __func__);
-	int status = start_mpi();
-	if (status || (status = join_world(comm, flags)))
+	int status = check_may_block(__func__);
+	if (status)
+		return status;
+	if ((status = start_mpi()) || (status = join_world(comm, flags)))
 		return in_function(status, __func__);
 	if ((status = start_threads(config))) {
 		MPI_Comm_free(&world.comm);
@@ -204,7 +207,7 @@ static int shut_down(const char *function)
 	if (has_started_mpi)
 		MPI_Finalize();
 	has_started_mpi = false;
-	return verdict_raise(&verdict);
+	return unlike_a_refusal(verdict_raise(&verdict));
 }
 
 int rill_mpi_shutdown(void)

@@ -46,28 +46,39 @@ static void tell_watchdog(const char *function, double seconds, size_t unfinishe
 
 /* A rank that only waits for the others is not stalled: one of them may well be writing the results. If that
  * one is stuck in rill, it says so itself. */
+static void watch_for_stall(struct vigil *vigil, const rill_activity *activity, uint64_t now)
+{
+	size_t unfinished = messages_count_awaited();
+	if (!unfinished || vigil->has_told_of_stall ||
+	    (double)(now - vigil->idle_since) < activity->stall_after * 1e9)
+		return;
+	vigil->has_told_of_stall = true;
+	tell_of_stall(vigil->function, activity->stall_after, unfinished);
+}
+
+static void keep_watchdog(struct vigil *vigil, uint64_t period, uint64_t now)
+{
+	uint64_t periods = period ? (now - vigil->unwatched_since) / period : 0;
+	if (periods <= vigil->periods_told)
+		return;
+	vigil->periods_told = periods;
+	tell_watchdog(vigil->function, (double)(periods * period) / 1e9, messages_count_awaited());
+}
+
 void vigil_keep(struct vigil *vigil, uint64_t now)
 {
 	rill_activity activity;
 	if (rill_get_activity(&activity))
 		return;
 	uint64_t mark = 1 + activity.changes + counters.sent + counters.received;
-	uint64_t period = (uint64_t)(activity.watchdog * 1e9);
-	if (mark != vigil->mark || !activity.is_idle || messages_have_payloads()) {
-		vigil->mark = mark;
-		vigil->since = now;
-		vigil->watchdog_due = period;
-		return;
+	bool has_progressed = mark != vigil->mark;
+	vigil->mark = mark;
+	if (has_progressed || !activity.is_idle || messages_have_payloads())
+		vigil->idle_since = now;
+	if (has_progressed || rill_unfinished_count()) {
+		vigil->unwatched_since = now;
+		vigil->periods_told = 0;
 	}
-	uint64_t waited = now - vigil->since;
-	size_t unfinished = messages_count_awaited();
-	if (unfinished && !vigil->has_told_of_stall && (double)waited >= activity.stall_after * 1e9) {
-		vigil->has_told_of_stall = true;
-		tell_of_stall(vigil->function, activity.stall_after, unfinished);
-	}
-	if (period && waited >= vigil->watchdog_due) {
-		uint64_t whole_periods = waited - waited % period;
-		vigil->watchdog_due = whole_periods + period;
-		tell_watchdog(vigil->function, (double)whole_periods / 1e9, unfinished);
-	}
+	watch_for_stall(vigil, &activity, now);
+	keep_watchdog(vigil, (uint64_t)(activity.watchdog * 1e9), now);
 }

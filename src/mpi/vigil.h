@@ -8,8 +8,10 @@
 /* One for each wait, with all but `function` zero at first. */
 struct vigil {
 	const char *function;
-	uint64_t mark, since;  /* of the latest progress */
-	uint64_t watchdog_due; /* how long after that */
+	uint64_t mark; /* of the latest progress */
+	uint64_t idle_since;
+	uint64_t unwatched_since; /* the core's watchdog speaks while a task or a loan is unfinished */
+	uint64_t periods_told;    /* of the watchdog, since then */
 	bool has_told_of_stall;
 };
 

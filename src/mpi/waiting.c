@@ -9,11 +9,8 @@ static atomic_bool is_in_collective;
 static int enter_blocking(const char *function)
 {
 	int status = world_enter(function), has_ended = 0;
-	if (status)
+	if (status || (status = check_may_block(function)))
 		return status;
-	if (rill_current_worker() >= 0)
-		return rill_fail(-EDEADLK, "%s() blocks, so a codelet or callback must not call it",
-				 function);
 	MPI_Finalized(&has_ended);
 	return has_ended ? rill_fail(-EPERM,
 				     "%s(): MPI has been finalised: call rill_mpi_shutdown() before "
@@ -76,7 +73,7 @@ int wait_everywhere(const char *function)
 	atomic_fetch_add(&world_epoch, 1);
 	engine_visit(function, close_epoch, NULL, NULL);
 	struct verdict verdict = verdict_of(wait_here(function));
-	rill_trace_begin_wait("rill_mpi_wait_all");
+	rill_trace_begin_wait(function);
 	verdict = verdict_of(agree(function, verdict_raise(&verdict)));
 	rill_trace_end_wait();
 	return verdict_raise(&verdict);

@@ -12,15 +12,28 @@ struct counters counters;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct verdict deferred;
 
+static int check_not_recording(const char *function)
+{
+	if (unlikely(rill_is_recording()))
+		return rill_fail(-EINVAL, "%s(): this thread is recording, and messages cannot be recorded",
+				 function);
+	return 0;
+}
+
 int world_enter(const char *function)
 {
 	if (unlikely(!load_acquire(&world_is_running)))
 		return rill_fail(-EPERM, "%s(): rill-mpi is not running: call rill_mpi_init() first",
 				 function);
-	if (unlikely(rill_is_recording()))
-		return rill_fail(-EINVAL, "%s(): this thread is recording, and messages cannot be recorded",
+	return check_not_recording(function);
+}
+
+int check_may_block(const char *function)
+{
+	if (rill_current_worker() >= 0)
+		return rill_fail(-EDEADLK, "%s() blocks, so a codelet or callback must not call it",
 				 function);
-	return 0;
+	return check_not_recording(function);
 }
 
 int check_rank(const char *function, int rank, int least)

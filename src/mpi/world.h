@@ -44,6 +44,9 @@ extern struct counters counters;
 /* Begins an entry point that submits. */
 int world_enter(const char *function);
 
+/* Refuses a codelet, a callback and a thread that is recording. */
+int check_may_block(const char *function);
+
 /* `least` is 0, or the lowest of the constants that are allowed too. */
 int check_rank(const char *function, int rank, int least);
 

@@ -4,6 +4,7 @@
 #define RILL_RUNTIME_ENTRY_H
 
 #include "base/error.h"
+#include "base/refusal.h"
 
 /* Begins an entry point that blocks, and that `function` names. */
 int enter_blocking(const char *function);
@@ -20,12 +21,6 @@ int check_plain_access(rill_access access, rill_access freedoms);
 static inline int in_function(int status, const char *function)
 {
 	return status ? error_add_context(status, "%s()", function) : 0;
-}
-
-/* For a task's error, in a call whose -EDEADLK and -EAGAIN say that nothing has ended. The message stays. */
-static inline int unlike_a_refusal(int status)
-{
-	return status == -EDEADLK || status == -EAGAIN ? -EIO : status;
 }
 
 static inline int null_argument(const char *function, const char *argument)

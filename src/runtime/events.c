@@ -6,6 +6,7 @@
 #include "task/event.h"
 #include "task/task_trace.h"
 #include <rill_library.h>
+#include <stdio.h>
 
 int rill_event_create(rill_event **event)
 {
@@ -15,7 +16,7 @@ int rill_event_create(rill_event **event)
 	return event_create(event);
 }
 
-int rill_explain_event(rill_event *event, void (*explain)(void *arg, char *text, size_t size), void *arg)
+int rill_event_explain(rill_event *event, void (*explain)(void *arg, char *text, size_t size), void *arg)
 {
 	if (!event)
 		return null_argument(__func__, "event");
@@ -40,10 +41,9 @@ bool rill_event_has_fired(const rill_event *event)
 	return event && gate_is_open(&event->fired);
 }
 
-/* The event has been taken. A failure is described by this thread's message. */
-static void fire_now(rill_event *event, int status)
+/* The event has been taken. This drops the failure. */
+static void fire_now(rill_event *event, struct failure *failure)
 {
-	struct failure *failure = status ? failure_capture(status) : NULL;
 	struct task_list ready = { 0 };
 	if (is_tracing())
 		trace_trigger(event);
@@ -53,6 +53,15 @@ static void fire_now(rill_event *event, int status)
 	dispatch(&ready);
 }
 
+static struct failure *failure_of_trigger(int status)
+{
+	if (status == error_code())
+		return failure_capture(status);
+	char message[MESSAGE_SIZE];
+	snprintf(message, sizeof message, "an event was triggered with the status %d", status);
+	return failure_create(status, message);
+}
+
 int rill_event_trigger(rill_event *event, int status)
 {
 	int refusal = submitter_enter();
@@ -60,7 +69,7 @@ int rill_event_trigger(rill_event *event, int status)
 		return refusal ? refusal : null_argument(__func__, "event");
 	if ((refusal = event_take(event)))
 		return in_function(refusal, __func__);
-	fire_now(event, status ? rill_fail(status, "an event was triggered with the status %d", status) : 0);
+	fire_now(event, status ? failure_of_trigger(status) : NULL);
 	return 0;
 }
 
@@ -82,7 +91,8 @@ void rill_event_destroy(rill_event *event)
 	/* Nothing could fire it any more, and tasks hold the other references. */
 	if (!atomic_load(&event->taken) && atomic_load(&event->references) > 1 && submitter_running() &&
 	    !submitter_enter() && !event_take(event))
-		fire_now(event, rill_fail(-EINVAL,
-					  "a task comes after an event that was destroyed before it fired"));
+		fire_now(event,
+			 failure_create(-EINVAL,
+					"a task comes after an event that was destroyed before it fired"));
 	event_drop(event);
 }

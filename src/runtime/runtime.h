@@ -7,13 +7,13 @@
 #include "exec/worker.h"
 #include "runtime/entry.h"
 
-/* Fixed while rill runs. */
+/* Fixed while rill runs, but for the rank. */
 struct runtime {
 	struct settings settings;
 	struct topology *topology;
 	uint64_t nodes_of_kind[KIND_COUNT]; /* those that have workers */
 	uint64_t started_at;                /* just before the workers */
-	char on_rank[24];                   /* such as " on rank 3", for reports; empty for a lone process */
+	_Atomic int rank;                   /* for reports; -1 for a lone process */
 };
 
 extern struct runtime runtime;

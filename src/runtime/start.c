@@ -116,8 +116,7 @@ static int start(const rill_config *config)
 		status = topology_open(&runtime.topology);
 	if (status)
 		return status;
-	if (config && config->rank.count > 1)
-		snprintf(runtime.on_rank, sizeof runtime.on_rank, " on rank %d", config->rank.index);
+	store_relaxed(&runtime.rank, config && config->rank.count > 1 ? config->rank.index : -1);
 	debugging = (struct debugging){ runtime.settings.debug, runtime.settings.debug_in_place };
 	topology_keep_part(runtime.topology, runtime.settings.cores);
 	choose_host_limit(&runtime.settings);

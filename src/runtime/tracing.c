@@ -214,6 +214,8 @@ int rill_trace_set_rank(int rank, int count, int64_t clock_offset, uint64_t job)
 		return status;
 	if (rank < 0 || rank >= count)
 		return rill_fail(-EINVAL, "%s(): there is no rank %d among %d", __func__, rank, count);
+	if (count > 1)
+		store_relaxed(&runtime.rank, rank);
 	if (trace_is_open()) {
 		trace_set_rank(rank, count, job);
 		struct trace_clock record = { { TRACE_CLOCK, 0, 0, trace_now() }, clock_offset };

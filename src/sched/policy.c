@@ -1,6 +1,7 @@
 #include "sched/policy.h"
 
 #include "base/error.h"
+#include <stdio.h>
 #include <string.h>
 
 /* Each is a file in schedulers/. */
@@ -28,9 +29,9 @@ int policy_choose(const rill_scheduler *custom, const char *name)
 			chosen = built_in[i];
 	if (!chosen || !chosen->push || !chosen->pop)
 		return rill_fail(-EINVAL, "the scheduler needs both a push and a pop function");
-	policy = (struct policy){ *chosen, NULL };
-	if (!policy.calls.name)
-		policy.calls.name = "unnamed";
+	policy = (struct policy){ .calls = *chosen };
+	snprintf(policy.name, sizeof policy.name, "%s", chosen->name ? chosen->name : "unnamed");
+	policy.calls.name = policy.name;
 	return 0;
 }
 

@@ -2,11 +2,13 @@
 #ifndef RILL_SCHED_POLICY_H
 #define RILL_SCHED_POLICY_H
 
+#include "base/settings.h"
 #include <rill_sched.h>
 
 struct policy {
 	rill_scheduler calls;
 	void *state;
+	char name[SETTING_TEXT_SIZE]; /* that of `calls` */
 };
 
 /* Fixed while the workers run. */

@@ -16,7 +16,7 @@ struct rill_event {
 	_Atomic(struct task *) own_task; /* its task, if that has TRAIT_AFTER. The slot may be reused */
 	_Atomic uint64_t trace_number;   /* 0 until a trace mentions it */
 
-	/* Fixed before anything waits for it: see rill_explain_event(). */
+	/* Fixed before anything waits for it: see rill_event_explain(). */
 	void (*explain)(void *arg, char *text, size_t size);
 	void *explain_arg;
 

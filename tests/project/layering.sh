@@ -17,7 +17,7 @@ visible_from() {
 	tools/*) echo "^(include/|${1%"/${1#tools/*/}"}/|tools/common/|doc/examples/|$bases_for_tools)" ;;
 	drivers/*/*) echo "^(include|${1%"/${1#drivers/*/}"}|src/base|src/device)/" ;;
 	drivers/*) echo '^(include|drivers|src/base|src/device)/' ;;
-	src/mpi/*) echo '^(include/|src/mpi/|src/base/(clock|compiler|hash|park|pool|text|uses|zeroed)\.h$)' ;;
+	src/mpi/*) echo '^(include/|src/mpi/|src/base/(clock|compiler|hash|park|pool|refusal|text|uses|zeroed)\.h$)' ;;
 	src/starpu/*) echo '^(include/|src/starpu/|src/base/(clock|compiler|pool|text)\.h$)' ;;
 	src/*)
 		for layer in "${layers[@]}"; do

@@ -2,7 +2,9 @@
 #include "support/tasks.h"
 #include "support/threads.h"
 
+#include <limits.h>
 #include <rill_sched.h>
+#include <stdlib.h>
 
 /* A stack of jobs, with knobs for the tests to turn. */
 static struct stack {
@@ -103,6 +105,35 @@ TEST(the_policy_is_started_and_stopped_once)
 	stop_rill();
 	ck_assert_int_eq(stack.starts, 1);
 	ck_assert_int_eq(stack.stops, 1);
+}
+
+static void wait_for_all(void *unused)
+{
+	(void)unused;
+	assert_ok(rill_wait_all());
+}
+
+TEST(a_stall_names_the_policy_that_keeps_a_task_as_it_was_called_at_the_start)
+{
+	char name[] = "hoarder";
+	struct test_thread waiter;
+	reset_policy();
+	policy.name = name;
+	setenv("RILL_STALL_AFTER", "2 ms", 1);
+	assert_ok(try_to_start(1));
+	name[0] = '\0';
+	capture_stderr();
+	stack.refusals = INT_MAX;
+	submit(.codelet = &do_nothing);
+	start_thread(&waiter, wait_for_all, NULL);
+	wait_until(strstr(captured_stderr(), "the scheduler \"hoarder\" has not given it to a worker"));
+	pthread_mutex_lock(&stack.lock);
+	stack.refusals = 0;
+	pthread_mutex_unlock(&stack.lock);
+	rill_worker_wake(0);
+	join_thread(&waiter);
+	stop_rill();
+	restore_stderr();
 }
 
 static int refuse_to_start(void **state)

@@ -126,6 +126,34 @@ TEST_EACH(a_worker_may_trigger_an_event, WORKER_CONTEXT_COUNT)
 	stop_rill();
 }
 
+TEST(a_trigger_passes_on_the_reason_that_came_with_its_status)
+{
+	start_cpus(1);
+	rill_event *explained = new_event(), *bare = new_event(), *done = new_event();
+	submit(.codelet = &do_nothing, AFTER(explained), .done = done);
+	assert_ok(rill_event_trigger(explained, rill_fail(-EIO, "the socket closed")));
+	assert_ok(rill_event_trigger(bare, 7));
+	assert_fails(finish_event(explained), -EIO, "the socket closed");
+	assert_fails(finish_event(done), -EIO, "the socket closed");
+	assert_fails(finish_event(bare), 7, "triggered with the status 7");
+	assert_fails(rill_wait_all(), -EIO, "the socket closed");
+	stop_rill();
+}
+
+TEST(cleaning_up_events_leaves_the_message_alone)
+{
+	start_cpus(1);
+	rill_event *triggered = new_event(), *abandoned = new_event();
+	submit(.codelet = &do_nothing, AFTER(abandoned));
+	rill_fail(-EIO, "the first cause");
+	assert_ok(rill_event_trigger(triggered, -ECANCELED));
+	rill_event_destroy(triggered);
+	rill_event_destroy(abandoned);
+	ck_assert_str_eq(rill_last_error(), "the first cause");
+	assert_fails(rill_wait_all(), -EINVAL, "destroyed before it fired");
+	stop_rill();
+}
+
 TEST(an_event_fires_once)
 {
 	start_cpus(1);

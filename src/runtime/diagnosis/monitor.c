@@ -65,7 +65,7 @@ static bool watchdog_is_due(struct watchdog *watchdog, uint64_t now)
 static void print_watchdog_report(void)
 {
 	char heading[128];
-	snprintf(heading, sizeof heading, "watchdog: no task has finished%s for %s; ", runtime.on_rank,
+	snprintf(heading, sizeof heading, "watchdog: no task has finished%s for %s; ", on_rank().text,
 		 duration_text(runtime.settings.watchdog).text);
 	if (report_state(stderr, heading))
 		warning("%s%s", heading, rill_last_error());

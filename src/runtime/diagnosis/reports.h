@@ -5,6 +5,13 @@
 #include "task/task.h"
 #include <stdio.h>
 
+struct rank_text {
+	char text[24];
+};
+
+/* Such as " on rank 3". It is empty for a lone process. */
+struct rank_text on_rank(void);
+
 /* Prints what a wait for the event, or with NULL for everything, is held up by. */
 void report_stall(const char *function, const rill_event *event, bool goes_on);
 

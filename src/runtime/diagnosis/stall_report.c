@@ -9,6 +9,15 @@
 
 enum { MOST_CAUSES = 8 };
 
+struct rank_text on_rank(void)
+{
+	struct rank_text words = { "" };
+	int rank = load_relaxed(&runtime.rank);
+	if (rank >= 0)
+		snprintf(words.text, sizeof words.text, " on rank %d", rank);
+	return words;
+}
+
 static void print_chain(const struct wait_graph *graph, uint32_t first)
 {
 	struct chain chain = chain_from(graph, first, true);
@@ -51,7 +60,7 @@ void report_stall(const char *function, const rill_event *event, bool goes_on)
 	struct wait_graph graph = { 0 };
 	diagnosis_lock();
 	warning("%s()%s has waited %s with nothing running%s (unfinished tasks: %llu)", function,
-		runtime.on_rank, duration_text(runtime.settings.stall_after).text,
+		on_rank().text, duration_text(runtime.settings.stall_after).text,
 		goes_on ? ", and keeps waiting" : "", (unsigned long long)progress_unfinished());
 	graph_fill(&graph);
 	uint32_t awaited = 0;

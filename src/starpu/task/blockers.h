@@ -1,4 +1,4 @@
-/* What a task or a thread waits for, in StarPU's terms. These are for rill_explain_event(). */
+/* What a task or a thread waits for, in StarPU's terms. These are for rill_event_explain(). */
 #ifndef RILL_STARPU_BLOCKERS_H
 #define RILL_STARPU_BLOCKERS_H
 

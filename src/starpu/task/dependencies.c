@@ -67,7 +67,7 @@ int job_leave_codelet(struct starpu_task *task, const rill_call *call, bool *hel
 	rill_event *gate = NULL;
 	int status = rill_event_create(&gate);
 	if (!status) {
-		rill_explain_event(gate, explain_end, job);
+		rill_event_explain(gate, explain_end, job);
 		status = rill_complete_after(call, gate);
 	}
 	if (status) {

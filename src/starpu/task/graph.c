@@ -179,7 +179,7 @@ int waiter_enlist(struct waiter *waiter, struct vertex *vertex, bool over)
 	int status = over ? 0 : rill_event_create(&waiter->event);
 	if (over || status)
 		return status;
-	rill_explain_event(waiter->event, explain_waiter, waiter);
+	rill_event_explain(waiter->event, explain_waiter, waiter);
 	waiter->vertex = vertex;
 	waiter->next = vertex->waiters;
 	vertex->waiters = waiter;

@@ -158,7 +158,7 @@ static int begin(struct job *job, bool with_dependencies, struct job_start *star
 	if (with_dependencies && gated) {
 		status = rill_event_create(&job->gate);
 		if (!status)
-			rill_explain_event(job->gate, explain_start, job);
+			rill_event_explain(job->gate, explain_start, job);
 		start->gate = job->gate;
 		job->submitting = true;
 		task->status = job->vertex.missing ? STARPU_TASK_BLOCKED_ON_TASK : STARPU_TASK_BLOCKED_ON_TAG;

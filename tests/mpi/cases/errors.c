@@ -151,12 +151,46 @@ CASE(a_rank_that_waits_behind_its_own_hold_is_told)
 	stop();
 }
 
+static int fail_with_code(const rill_call *call)
+{
+	return rill_fail((int)*(const long *)call->arg, "the codelet's own");
+}
+
+CASE(a_shutdown_that_has_ended_all_does_not_sound_like_a_refusal)
+{
+	static const rill_codelet failing = { .name = "failing", .cpu = fail_with_code };
+	static const long codes[] = { -EDEADLK, -EAGAIN };
+	for (int i = 0; i < 2; i++) {
+		start();
+		submit_on(1, .codelet = &failing, VALUE(codes[i]));
+		assert_fails(rill_mpi_shutdown(), -EIO, "the codelet's own");
+		assert_equal(rill_mpi_size(), 0);
+	}
+}
+
+static int start_in_codelet(const rill_call *call)
+{
+	(void)call;
+	return rill_mpi_init(MPI_COMM_WORLD, NULL, 0);
+}
+
+CASE(a_codelet_may_not_start_the_ranks)
+{
+	static const rill_codelet starter = { .name = "starter", .cpu = start_in_codelet };
+	rill_config config = plain((rill_config){ .model_dir = "off" });
+	assert_ok(rill_init(&config));
+	submit_here(.codelet = &starter);
+	assert_fails(rill_wait_all(), -EDEADLK, "rill_mpi_init() blocks");
+	assert_ok(rill_shutdown());
+}
+
 static int wait_in_codelet(const rill_call *call)
 {
 	(void)call;
 	assert_fails(rill_mpi_wait_all(), -EDEADLK, "rill_mpi_wait_all", "codelet");
 	assert_fails(rill_mpi_wait_local(), -EDEADLK, "rill_mpi_wait_local");
 	assert_fails(rill_mpi_shutdown(), -EDEADLK, "rill_mpi_shutdown");
+	assert_fails(rill_mpi_share_host(MPI_COMM_WORLD, &(rill_config){ 0 }), -EDEADLK, "codelet");
 	return 7;
 }
 

@@ -172,9 +172,8 @@ CASE(a_wait_of_all_ranks_for_such_a_value_says_so_too)
 	stall_on_small_sends(rill_mpi_wait_all, "rill_mpi_wait_all() on rank 0 has waited 2 ms");
 }
 
-CASE(a_stall_report_names_its_rank)
+static void stall_on_rank_0(void)
 {
-	start_impatient();
 	rill_data *data = distributed(SMALL, 1, 0);
 	pthread_t thread = keep_others_away_until("rill_wait_all() on rank 0 has waited 2 ms");
 	set_value(data, 6);
@@ -182,6 +181,35 @@ CASE(a_stall_report_names_its_rank)
 	assert_ok(rill_mpi_wait_local());
 	end_keeping_away(thread);
 	assert_true(rank || value_here(data) == 6);
+	stop();
+	restore_stderr();
+}
+
+CASE(a_stall_report_names_its_rank)
+{
+	start_impatient();
+	stall_on_rank_0();
+}
+
+CASE(a_stall_report_names_its_rank_if_rill_was_started_first)
+{
+	rill_config config = plain((rill_config){ .model_dir = "off", .stall_after = STALL_AFTER });
+	capture_stderr();
+	assert_ok(rill_init(&config));
+	assert_ok(rill_mpi_init(MPI_COMM_WORLD, NULL, 0));
+	stall_on_rank_0();
+	assert_ok(rill_shutdown());
+}
+
+CASE(the_watchdog_goes_on_while_rill_is_paused)
+{
+	capture_stderr();
+	start(.watchdog = 0.02);
+	pthread_t thread = keep_others_away_until("watchdog: rill_mpi_wait_all() on rank 0 has waited ");
+	assert_ok(rill_pause());
+	assert_ok(rill_mpi_wait_all());
+	end_keeping_away(thread);
+	assert_ok(rill_resume());
 	stop();
 	restore_stderr();
 }
