@@ -66,20 +66,24 @@ static void play(struct device *device, uint32_t step, size_t room)
 }
 
 /* One link and one device, each taking the steps in order. `ends` is for each step. */
-static uint64_t total_time(const struct simulation *simulation, const struct outlook *outlook,
-			   struct device_limits limits, double *ends)
+static void add_up_times(struct simulation *simulation, const struct outlook *outlook,
+			 struct device_limits limits, double *ends)
 {
-	double link = 0, device = 0;
+	double link = 0, device = 0, all_loads = 0;
 	for (uint32_t step = 0, head = 0; step < simulation->order.count; step++) {
 		uint32_t task = simulation->order.tasks[step];
 		for (; !simulation_allows(simulation, head, step, limits.window); head++)
 			link = fmax(link, ends[head]);
+		double loads = 0;
 		for_each_outlook_use (use, outlook, task)
 			if (use->access & RILL_R && simulation->loads[use - outlook->uses])
-				link += limits.load_time * (double)outlook->data[use->data].bytes;
+				loads += limits.load_time * (double)outlook->data[use->data].bytes;
+		link += loads;
+		all_loads += loads;
 		ends[step] = device = fmax(device, link) + outlook->tasks[task].time;
 	}
-	return (uint64_t)device;
+	simulation->time = (uint64_t)device;
+	simulation->link_time = (uint64_t)all_loads;
 }
 
 bool simulate(struct simulation *simulation, const struct outlook *outlook, struct task_order order,
@@ -111,6 +115,6 @@ bool simulate(struct simulation *simulation, const struct outlook *outlook, stru
 		simulation->arrived[step] += simulation->arrived[step - 1];
 		simulation->gone[step] += simulation->gone[step - 1];
 	}
-	simulation->time = total_time(simulation, outlook, limits, ends);
+	add_up_times(simulation, outlook, limits, ends);
 	return true;
 }

@@ -17,6 +17,7 @@ struct simulation {
 	 * start, and the bytes that could have gone before it. */
 	uint64_t *arrived, *gone;
 	uint64_t time; /* to run it all, with the loads overlapping the tasks as far as `window` allows */
+	uint64_t link_time; /* of the loads alone */
 };
 
 struct device_limits {

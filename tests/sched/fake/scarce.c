@@ -6,6 +6,7 @@
 enum { TILE = 16 << 10, KERNEL_NS = 300000, SHARERS = 3, SIDE = 12, MOST_TILES = 3 * SIDE * SIDE };
 
 static rill_data *tiles[MOST_TILES];
+static uint64_t timed_kernel_ns = (uint64_t)SHARERS * KERNEL_NS; /* a real GPU times a kernel beside others */
 
 /* The fake aborts if the accesses that it declares are not ordered after the copies. */
 static int touch_all(const rill_call *call)
@@ -41,9 +42,8 @@ static void submit_update(int target, int first, int second, int priority)
 		task.uses[1] = (rill_use){ tiles[first], RILL_R };
 	if (second >= 0)
 		task.uses[2] = (rill_use){ tiles[second], RILL_R };
-	/* As on a real GPU, where kernels are timed beside others. */
 	for (int i = 0; i < SERIES_LENGTH; i++)
-		assert_ok(rill_add_timing(&task, RILL_CUDA, (uint64_t)SHARERS * KERNEL_NS));
+		assert_ok(rill_add_timing(&task, RILL_CUDA, timed_kernel_ns));
 	assert_ok(rill_submit(&task));
 }
 
@@ -74,12 +74,14 @@ TEST_EACH(a_product_four_times_the_device_runs_in_blocks, 2)
 	ck_assert_uint_le(run_and_count_loads(), 800);
 }
 
-/* The hints make every reader of a column precede another task, which must not cut the strands short. */
-TEST_EACH(a_right_looking_factorisation_runs_in_blocks, 2)
+/* The hints make every reader of a column precede another task, which must not cut the strands short.
+ * Timings that are too long make the order of submission look as fast, with over 1000 loads. */
+TEST_EACH(a_right_looking_factorisation_runs_in_blocks, 4)
 {
 	enum { ORDER = 20, AREA = ORDER * ORDER };
-	bool tuned = _i;
+	bool tuned = _i % 2;
 
+	timed_kernel_ns *= _i < 2 ? 1 : 3;
 	start_with_room(ORDER * (ORDER + 1) / 2 / 4, AREA, NULL);
 	for (int k = 0; k < ORDER; k++) {
 		for (int i = k; i < ORDER; i++)
