@@ -6,7 +6,7 @@
 
 /* Set before the first task is submitted. */
 static rill_codelet update = { .name = "update", .flags = RILL_CAPTURABLE };
-static long iterations;
+static double grain_us;
 
 static int update_cpu(const rill_call *call)
 {
@@ -14,7 +14,8 @@ static int update_cpu(const rill_call *call)
 	uint64_t value = MIX(*target, 0);
 	for (size_t i = 1; i < call->count; i++)
 		value = MIX(value, *(const uint64_t *)call->data[i].ptr);
-	spin(iterations);
+	if (grain_us > 0)
+		stay_busy(grain_us);
 	*target = value;
 	return 0;
 }
@@ -68,7 +69,7 @@ void register_cells(struct run *run)
 		require(rill_register(&handles[i],
 				      rill_scalar(&run->graph.cells[i].value, sizeof(uint64_t))));
 	run->state = handles;
-	iterations = run->iterations;
+	grain_us = run->grain_us;
 }
 
 void submit_steps(const struct graph *graph, rill_data *const *handles)

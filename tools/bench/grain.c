@@ -34,15 +34,14 @@ double take_round_us(struct operands *operands)
 
 void measure_grains(const struct runner *runner, const char *name, double round_us)
 {
-	double iterations_per_us = (double)spin_iterations(1000) / 1000;
 	struct grain_point points[GRAIN_COUNT];
 	for (int i = 0; i < GRAIN_COUNT; i++) {
 		double grain = grains_us[i];
 		int rows = (int)fmin(MOST_ROWS, fmax(LEAST_ROWS, round_us / grain));
 		char point_name[NAME_SIZE];
 		snprintf(point_name, sizeof point_name, "%s.%gus", name, grain);
-		struct run run = { graph_create(STENCIL, rows * runner->threads, runner->threads),
-				   lround(grain * iterations_per_us), NULL };
+		struct run run = { graph_create(STENCIL, rows * runner->threads, runner->threads), grain,
+				   NULL };
 		points[i] =
 			(struct grain_point){ grain, grain / runner->threads /
 							     microseconds_a_task(runner, &run, point_name) };

@@ -100,18 +100,8 @@ void graph_check(const struct graph *graph, int runs, const char *name)
 			graph->cell_count);
 }
 
-enum { SAMPLE_ITERATIONS = 4000000 };
-
-static void spin_sample(void *unused)
+void stay_busy(double microseconds)
 {
-	(void)unused;
-	spin(SAMPLE_ITERATIONS);
-}
-
-long spin_iterations(double microseconds)
-{
-	if (microseconds == 0)
-		return 0;
-	double seconds = median_seconds(&(struct trial){ .name = "spin", .rounds = 5, .run = spin_sample });
-	return (long)(1e-6 * microseconds / seconds * SAMPLE_ITERATIONS);
+	for (double end = now() + 1e-6 * microseconds; now() < end;)
+		continue;
 }

@@ -44,25 +44,17 @@ struct cell *create_cells(int count);
 struct graph graph_create(enum graph_shape shape, int steps, int width);
 void graph_destroy(struct graph *graph);
 
-/* Busy work of a fixed length: a chain of dependent multiplications. */
-static inline void spin(long iterations)
-{
-	uint64_t state = 1;
-	for (long i = 0; i < iterations; i++) {
-		state = MIX(state, (uint64_t)i);
-		__asm__ volatile("" : "+r"(state));
-	}
-}
+/* By the clock. A count of iterations takes several per cent more or less as a core's speed drifts, and
+ * efficiency would then exceed 1. */
+void stay_busy(double microseconds);
 
-/* How many iterations of spin() take that long on this machine. */
-long spin_iterations(double microseconds);
-
-static inline void run_step(struct cell *cells, const struct step *step, long iterations)
+static inline void run_step(struct cell *cells, const struct step *step, double grain_us)
 {
 	uint64_t value = MIX(cells[step->target].value, 0);
 	for (int i = 0; i < step->read_count; i++)
 		value = MIX(value, cells[step->reads[i]].value);
-	spin(iterations);
+	if (grain_us > 0)
+		stay_busy(grain_us);
 	cells[step->target].value = value;
 }
 

@@ -45,7 +45,7 @@ static double bytes_per_handle(struct variable *variables, int count)
 
 static int slow_increment_cpu(const rill_call *call)
 {
-	spin(*(const long *)call->arg);
+	stay_busy(task_us);
 	++*(uint64_t *)call->data[0].ptr;
 	return 0;
 }
@@ -63,13 +63,12 @@ static void sample(struct peak *peak, int submitted)
 	peak->bytes = fmax(peak->bytes, resident_bytes());
 }
 
-static struct peak growth_over_tasks(int count, long iterations)
+static struct peak growth_over_tasks(int count)
 {
 	static const rill_codelet slow_increment = { .name = "slow increment", .cpu = slow_increment_cpu };
 	struct variable counter = { 0 };
 	require(rill_register(&counter.handle, rill_scalar(&counter.value, sizeof counter.value)));
-	const rill_task task = { &slow_increment, .uses = { { counter.handle, RILL_RW } },
-				 RILL_ARG(iterations) };
+	const rill_task task = { &slow_increment, .uses = { { counter.handle, RILL_RW } } };
 
 	double before = resident_bytes();
 	struct peak peak = { .bytes = before };
@@ -91,7 +90,6 @@ void bench_memory(struct operands *operands)
 	int tasks = take_count(operands, "TASKS", 1, MAX_COUNT, 1000000);
 	int handles = take_count(operands, "HANDLES", 1, MAX_COUNT / 10, 100000);
 	refuse_the_rest(operands);
-	long iterations = spin_iterations(task_us);
 	struct variable *variables = allocate((size_t)handles, sizeof *variables);
 
 	double before_start = resident_bytes();
@@ -99,7 +97,7 @@ void bench_memory(struct operands *operands)
 	double start_bytes = resident_bytes() - before_start;
 	/* The handles stay registered, or the tasks would take their memory and seem to need none. */
 	double handle_bytes = bytes_per_handle(variables, handles);
-	struct peak peak = growth_over_tasks(tasks, iterations);
+	struct peak peak = growth_over_tasks(tasks);
 	require(rill_shutdown());
 	free(variables);
 

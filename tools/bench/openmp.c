@@ -11,7 +11,7 @@ static void run_as_openmp_tasks(void *arg)
 {
 	const struct run *run = arg;
 	struct cell *cells = run->graph.cells;
-	long iterations = run->iterations;
+	double grain_us = run->grain_us;
 #pragma omp parallel
 #pragma omp single
 	for (int i = 0; i < run->graph.step_count; i++) {
@@ -20,7 +20,7 @@ static void run_as_openmp_tasks(void *arg)
 #pragma omp task firstprivate(step) depend(inout: cells[step->target]) \
 	depend(iterator(read = 0:step->read_count), in: cells[step->reads[read]])
 		/* clang-format on */
-		run_step(cells, step, iterations);
+		run_step(cells, step, grain_us);
 	}
 }
 

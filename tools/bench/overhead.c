@@ -37,11 +37,11 @@ double microseconds_a_task(const struct runner *runner, struct run *run, const c
 }
 
 static void measure_graph(const struct runner *runner, const struct workload *workload,
-			  enum graph_shape shape, long iterations)
+			  enum graph_shape shape)
 {
 	char name[NAME_SIZE];
 	snprintf(name, sizeof name, "%s.%s", runner->name, shape_names[shape]);
-	struct run run = { graph_create(shape, workload->steps, workload->width), iterations, NULL };
+	struct run run = { graph_create(shape, workload->steps, workload->width), workload->grain_us, NULL };
 	double us_per_task = microseconds_a_task(runner, &run, name);
 	if (workload->grain_us > 0)
 		report(name, workload->grain_us / runner->threads / us_per_task, "efficiency");
@@ -52,8 +52,7 @@ static void measure_graph(const struct runner *runner, const struct workload *wo
 
 void measure_overhead(const struct runner *runner, const struct workload *workload)
 {
-	long iterations = spin_iterations(workload->grain_us);
 	for (int shape = 0; shape < SHAPE_COUNT; shape++)
 		if (workload->shape == shape || workload->shape == SHAPE_COUNT)
-			measure_graph(runner, workload, (enum graph_shape)shape, iterations);
+			measure_graph(runner, workload, (enum graph_shape)shape);
 }

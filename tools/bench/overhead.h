@@ -14,7 +14,7 @@ struct workload {
 
 struct run {
 	struct graph graph;
-	long iterations; /* of spin(), in each task */
+	double grain_us; /* how long each task is busy */
 	void *state;     /* the runner's */
 };
 
