@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([rill], [0.1.0])
+AC_INIT([rill], [1.0.0])
 AC_CONFIG_SRCDIR([include/rill.h])
 AC_CONFIG_AUX_DIR([tools/autoconf])
 AC_CONFIG_MACRO_DIRS([tools/autoconf])

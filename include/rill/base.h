@@ -14,11 +14,11 @@ extern "C" {
 #define RILL_API __attribute__((visibility("default")))
 
 /* The version of these headers. */
-#define RILL_VERSION_MAJOR 0
-#define RILL_VERSION_MINOR 1
+#define RILL_VERSION_MAJOR 1
+#define RILL_VERSION_MINOR 0
 #define RILL_VERSION_PATCH 0
 
-/* The version of the library, such as "0.1.0". Works at any time. */
+/* The version of the library, such as "1.0.0". Works at any time. */
 RILL_API const char *rill_version(void);
 
 /* Why this thread's latest failed call failed. As with errno, read it at once: a later call may replace the
