@@ -17,8 +17,8 @@
 #define SPIN_FOR_PAYLOADS (2 * MILLISECOND)
 /* From here on it offers its core between looks. A worker there may have the task that the peer waits for. */
 #define YIELD_AFTER (8 * MICROSECOND)
-/* A worker in a long codelet keeps a core that it is offered for a whole time slice, whereas a thread that
- * wakes from a nap gets it back at once. So after a yield this long there is none for a while. */
+/* A busy thread keeps a core that it is offered for a whole time slice, whereas a thread that wakes from a
+ * nap gets it back at once. So after a yield this long there is none for a while, and only the short spin. */
 #define COSTLY_YIELD (500 * MICROSECOND)
 #define PAUSE_IN_YIELDING (100 * MILLISECOND)
 #define SHORTEST_NAP (30 * MICROSECOND)
@@ -115,8 +115,9 @@ static void rest(uint64_t now)
 {
 	uint64_t idle_for = now - engine.active_at;
 	bool has_payloads = messages_have_payloads();
-	if (idle_for < (has_payloads ? SPIN_FOR_PAYLOADS : SPIN_TIME)) {
-		if (idle_for < YIELD_AFTER || now < engine.yields_from)
+	bool may_yield = now >= engine.yields_from;
+	if (idle_for < (has_payloads && may_yield ? SPIN_FOR_PAYLOADS : SPIN_TIME)) {
+		if (idle_for < YIELD_AFTER || !may_yield)
 			cpu_relax();
 		else
 			offer_core(now);
