@@ -6,7 +6,7 @@
 enum { TILE = 16 << 10, KERNEL_NS = 300000, SHARERS = 3, SIDE = 12, MOST_TILES = 3 * SIDE * SIDE };
 
 static rill_data *tiles[MOST_TILES];
-static uint64_t timed_kernel_ns = (uint64_t)SHARERS * KERNEL_NS; /* a real GPU times a kernel beside others */
+static uint64_t timed_sharers = SHARERS; /* a real GPU times a kernel beside others */
 
 /* The fake aborts if the accesses that it declares are not ordered after the copies. */
 static int touch_all(const rill_call *call)
@@ -43,7 +43,7 @@ static void submit_update(int target, int first, int second, int priority)
 	if (second >= 0)
 		task.uses[2] = (rill_use){ tiles[second], RILL_R };
 	for (int i = 0; i < SERIES_LENGTH; i++)
-		assert_ok(rill_add_timing(&task, RILL_CUDA, timed_kernel_ns));
+		assert_ok(rill_add_timing(&task, RILL_CUDA, timed_sharers * KERNEL_NS));
 	assert_ok(rill_submit(&task));
 }
 
@@ -81,7 +81,7 @@ TEST_EACH(a_right_looking_factorisation_runs_in_blocks, 4)
 	enum { ORDER = 20, AREA = ORDER * ORDER };
 	bool tuned = _i % 2;
 
-	timed_kernel_ns *= _i < 2 ? 1 : 3;
+	timed_sharers = _i < 2 ? SHARERS : 3 * SHARERS;
 	start_with_room(ORDER * (ORDER + 1) / 2 / 4, AREA, NULL);
 	for (int k = 0; k < ORDER; k++) {
 		for (int i = k; i < ORDER; i++)
@@ -95,6 +95,7 @@ TEST_EACH(a_right_looking_factorisation_runs_in_blocks, 4)
 				assert_ok(rill_wont_use(tiles[j * ORDER + k]));
 		}
 	}
+	timed_sharers = SHARERS;
 	ck_assert_uint_le(run_and_count_loads(), 800);
 }
 
