@@ -38,9 +38,10 @@ enum rill_mpi_flags {
  * `config`, which may be NULL. Ranks on one host share out its cores and GPUs. If any rank fails, all do. */
 RILL_API int rill_mpi_init(MPI_Comm comm, const rill_config *config, unsigned flags);
 
-/* Blocks, on all ranks. As rill_mpi_wait_all(), and then stops whichever of rill and MPI rill_mpi_init()
- * started. For MPI, it must be on the same thread, and before any MPI_Finalize(): otherwise -EPERM. After
- * -EDEADLK all is still running, so a task's own -EDEADLK or -EAGAIN becomes -EIO, as in rill_shutdown(). */
+/* Blocks, on all ranks. As rill_mpi_wait_all(), so its tasks wait out a pause. Then it stops whichever of
+ * rill and MPI rill_mpi_init() started. For MPI, it must be on the same thread, and before any
+ * MPI_Finalize(): otherwise -EPERM. After -EDEADLK all is still running, so a task's own -EDEADLK or -EAGAIN
+ * becomes -EIO, as in rill_shutdown(). */
 RILL_API int rill_mpi_shutdown(void);
 
 /* These two are -1 and 0 while it is not running. Any thread. */

@@ -38,7 +38,7 @@ int main(void)
 		}));
 
 	confirm(!rill_event_has_fired(events[1]), "no stage runs before the trigger");
-	must(rill_event_trigger(events[0], 0));
+	must(rill_event_trigger(events[0], 0, NULL));
 	must(rill_event_wait(events[STAGES]));
 	for (int i = 0; i <= STAGES; i++)
 		rill_event_destroy(events[i]);

@@ -155,10 +155,9 @@ RILL_API int rill_event_create(rill_event **event);
  * event that has fired it works while recording, and after rill_shutdown(). */
 RILL_API int rill_event_wait(rill_event *event);
 
-/* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it. If this
- * thread's message came with that code, as in `rill_event_trigger(event, rill_fail(...))`, it is the reason.
- * -EBUSY if the event has a task, or has fired. */
-RILL_API int rill_event_trigger(rill_event *event, int status);
+/* Fires an event that belongs to no task. A `status` other than 0 fails what comes after it, with a
+ * copy of `reason` as the message. That may be NULL. -EBUSY if the event has a task, or has fired. */
+RILL_API int rill_event_trigger(rill_event *event, int status, const char *reason);
 
 /* For a codelet, once: its task is complete only when it would also be ready `after` the event, and fails if
  * the event does. Meanwhile the worker goes on, and so may commuting and unordered accesses to the task's

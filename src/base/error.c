@@ -5,7 +5,6 @@
 #include <string.h>
 
 static _Thread_local char message[MESSAGE_SIZE];
-static _Thread_local int code_of_message;
 static FAST_THREAD_LOCAL unsigned messages_set;
 
 const char *rill_last_error(void)
@@ -22,7 +21,6 @@ int rill_fail(int code, const char *format, ...)
 	vsnprintf(text, sizeof text, format ? format : "no reason was given", arguments);
 	va_end(arguments);
 	memcpy(message, text, strlen(text) + 1);
-	code_of_message = code;
 	messages_set++;
 	return code;
 }
@@ -35,11 +33,6 @@ int error_add_context(int code, const char *format, ...)
 	vsnprintf(context, sizeof context, format, arguments);
 	va_end(arguments);
 	return rill_fail(code, "%s: %s", context, message);
-}
-
-int error_code(void)
-{
-	return code_of_message;
 }
 
 unsigned error_count(void)

@@ -10,9 +10,6 @@ enum { MESSAGE_SIZE = 512 };
 /* Puts "CONTEXT: " before this thread's message, and returns `code`. */
 int error_add_context(int code, const char *format, ...) PRINTF_LIKE(2);
 
-/* The code that came with this thread's message. */
-int error_code(void);
-
 /* How many messages this thread has set: tells whether a codelet gave a reason for failing. */
 unsigned error_count(void);
 

@@ -135,7 +135,7 @@ bool messages_have_payloads(void)
 void message_open_gate(struct message *message)
 {
 	if (message->gate && !message->is_gate_open)
-		rill_event_trigger(message->gate, 0);
+		rill_event_trigger(message->gate, 0, NULL);
 	message->is_gate_open = true;
 }
 

@@ -53,23 +53,23 @@ static void fire_now(rill_event *event, struct failure *failure)
 	dispatch(&ready);
 }
 
-static struct failure *failure_of_trigger(int status)
+static struct failure *failure_of_trigger(int status, const char *reason)
 {
-	if (status == error_code())
-		return failure_capture(status);
+	if (reason)
+		return failure_create(status, reason);
 	char message[MESSAGE_SIZE];
 	snprintf(message, sizeof message, "an event was triggered with the status %d", status);
 	return failure_create(status, message);
 }
 
-int rill_event_trigger(rill_event *event, int status)
+int rill_event_trigger(rill_event *event, int status, const char *reason)
 {
 	int refusal = submitter_enter();
 	if (refusal || !event)
 		return refusal ? refusal : null_argument(__func__, "event");
 	if ((refusal = event_take(event)))
 		return in_function(refusal, __func__);
-	fire_now(event, status ? failure_of_trigger(status) : NULL);
+	fire_now(event, status ? failure_of_trigger(status, reason) : NULL);
 	return 0;
 }
 

@@ -163,7 +163,7 @@ TEST(invalidation_clears_a_failure)
 	rill_data *data = register_ramp(0);
 	rill_event *failed;
 	assert_ok(rill_event_create(&failed));
-	assert_ok(rill_event_trigger(failed, 42));
+	assert_ok(rill_event_trigger(failed, 42, NULL));
 	assert_ok(rill_copy(data, register_ramp(1), &(rill_task){ .after = &failed, .after_count = 1 }));
 	rill_event_destroy(failed);
 	ck_assert_int_eq(rill_wait_data(data), 42);

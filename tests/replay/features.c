@@ -64,7 +64,7 @@ TEST(a_postponed_step_holds_the_next_one_up)
 		sched_yield();
 	let_ready_tasks_run();
 	ck_assert_int_eq(count, 2);
-	assert_ok(rill_event_trigger(event, 0));
+	assert_ok(rill_event_trigger(event, 0, NULL));
 	ck_assert_int_eq(read_int(data), 4);
 	rill_event_destroy(event);
 	rill_recording_destroy(recording);

@@ -41,7 +41,7 @@ TEST(what_has_started_or_has_no_task_is_refused)
 	rill_event *done = new_event(), *triggered = new_event();
 	assert_fails(rill_cancel(NULL), -EINVAL, "NULL");
 	assert_fails(rill_cancel(done), -EINVAL, "no submitted task");
-	assert_ok(rill_event_trigger(triggered, 0));
+	assert_ok(rill_event_trigger(triggered, 0, NULL));
 	assert_fails(rill_cancel(triggered), -EBUSY, "triggered");
 	submit(.codelet = &wait_at_gate, POINTER_ARG(&gate), .done = done);
 	wait_until(gate.reached);
@@ -71,7 +71,7 @@ TEST_EACH(a_cancelled_task_leaves_its_events_to_their_other_followers, 3)
 		submit(.codelet = &count_run, POINTER_ARG(&runs), .after = &trigger, .after_count = 1,
 		       .done = done[i] = new_event());
 	}
-	assert_ok(rill_event_trigger(trigger, 0));
+	assert_ok(rill_event_trigger(trigger, 0, NULL));
 	for (int i = 0; i < 4; i++)
 		ck_assert_int_eq(finish_event(done[i]), i == _i ? -ECANCELED : 0);
 	ck_assert_int_eq(runs, 3);

@@ -296,7 +296,7 @@ static void leave_tasks_behind(void)
 static void leave_nothing_behind(void)
 {
 	leave_tasks_behind();
-	assert_ok(rill_event_trigger(blocker, 0));
+	assert_ok(rill_event_trigger(blocker, 0, NULL));
 	stop_rill();
 	rill_event_destroy(blocker);
 }

@@ -41,7 +41,7 @@ TEST(a_loan_has_its_place_in_the_order_until_it_is_returned)
 	submit_add(data, 5);
 	let_ready_tasks_run();
 	ck_assert(!borrower.is_granted);
-	assert_ok(rill_event_trigger(after, 0));
+	assert_ok(rill_event_trigger(after, 0, NULL));
 	wait_until(borrower.is_granted);
 	let_ready_tasks_run();
 	ck_assert(!rill_event_has_fired(done));
@@ -111,7 +111,7 @@ TEST(loans_take_turns_at_a_host_limit_and_the_oldest_goes_ahead)
 		lend(&borrowers[i], .data = data, .access = RILL_W, .after = i ? NULL : late);
 		wait_until(i != 1 || borrowers[i].is_granted);
 	}
-	assert_ok(rill_event_trigger(late, 0));
+	assert_ok(rill_event_trigger(late, 0, NULL));
 	give_back(&borrowers[0]);
 	for (int i = 1; i < COUNT; i++) {
 		wait_until(borrowers[i].is_granted);

@@ -54,7 +54,7 @@ TEST(the_state_has_each_worker_and_what_the_oldest_tasks_wait_for)
 	ck_assert_ptr_null(strchr(state_now(), '\033'));
 	gates[0].open = gates[1].open = true;
 	assert_ok(rill_release(y));
-	assert_ok(rill_event_trigger(trigger, 0));
+	assert_ok(rill_event_trigger(trigger, 0, NULL));
 	join_thread(&waiter);
 	rill_event_destroy(trigger);
 	stop_rill();

@@ -88,7 +88,7 @@ TEST(eager_runs_tasks_in_the_order_in_which_they_become_ready)
 		       .after_count = 1);
 	}
 	for (int i = 0; i < LENGTH(ready); i++) {
-		assert_ok(rill_event_trigger(ready[i * 3 % LENGTH(ready)], 0));
+		assert_ok(rill_event_trigger(ready[i * 3 % LENGTH(ready)], 0, NULL));
 		rill_event_destroy(ready[i * 3 % LENGTH(ready)]);
 	}
 	stop_rill();

@@ -86,9 +86,9 @@ TEST(a_run_of_commuting_tasks_keeps_its_place_among_other_accesses)
 	submit_copy(x, copy);
 	submit_append(x, RILL_COMMUTE, 3, NULL, NULL);
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(first, 0));
+	assert_ok(rill_event_trigger(first, 0, NULL));
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(second, 0));
+	assert_ok(rill_event_trigger(second, 0, NULL));
 	rill_event_destroy(first);
 	rill_event_destroy(second);
 	stop_rill();
@@ -108,7 +108,7 @@ TEST_EACH(a_task_that_also_names_the_data_plainly_keeps_its_place, 4)
 	submit(.codelet = &append, .uses = { { x, both[0] }, { x, both[1] } }, RILL_ARG(digit));
 	submit_append(x, RILL_COMMUTE, 3, NULL, NULL);
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(first, 0));
+	assert_ok(rill_event_trigger(first, 0, NULL));
 	rill_event_destroy(first);
 	stop_rill();
 	ck_assert_int_eq(home, 123);
@@ -147,9 +147,9 @@ TEST(accesses_from_before_a_change_of_ordering_come_first)
 	assert_ok(rill_set_ordered(x, 1));
 	submit_append(x, RILL_RW, 3, NULL, NULL);
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(first, 0));
+	assert_ok(rill_event_trigger(first, 0, NULL));
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(second, 0));
+	assert_ok(rill_event_trigger(second, 0, NULL));
 	ck_assert_int_eq(read_int(x), 1223);
 	rill_event_destroy(first);
 	rill_event_destroy(second);
@@ -203,7 +203,7 @@ TEST_EACH(unregistering_waits_for_every_kind_of_access, WAY_COUNT)
 	submit_append(x, loosen(x, _i), 5, signal, NULL);
 	assert_ok(rill_unregister_async(x));
 	let_ready_tasks_run();
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	assert_ok(finish_event(signal));
 	assert_ok(rill_wait_all());
 	ck_assert_int_eq(home, 5);

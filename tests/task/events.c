@@ -14,7 +14,7 @@ TEST_EACH(a_task_waits_for_all_of_its_events, POLICY_COUNT)
 	rill_event *signal = new_event(), *first = new_event(), *done = new_event();
 	submit(.codelet = &wait_at_gate, POINTER_ARG(&gate), .done = first);
 	submit(.codelet = &count_run, POINTER_ARG(&runs), AFTER(first, signal, first), .done = done);
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	let_ready_tasks_run();
 	ck_assert_int_eq(runs, 0);
 	ck_assert(rill_event_has_fired(signal) && !rill_event_has_fired(first) &&
@@ -75,7 +75,7 @@ TEST_EACH(a_failure_skips_what_follows_it_and_marks_the_outputs, 4)
 	if (follower_first)
 		assert_ok(rill_submit(&follower));
 	if (triggered)
-		assert_ok(rill_event_trigger(cause, TEST_FAILURE));
+		assert_ok(rill_event_trigger(cause, TEST_FAILURE, NULL));
 	else
 		submit(.codelet = &always_fail, .done = cause);
 	ck_assert_int_eq(rill_event_wait(cause), TEST_FAILURE);
@@ -103,7 +103,7 @@ TEST(one_event_starts_many_tasks_and_one_task_follows_many_events)
 	submit(.codelet = &do_nothing, .after = events, .after_count = MANY, .done = last);
 	for (int i = 0; i < MANY; i++)
 		rill_event_destroy(events[i]);
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	rill_event_destroy(signal);
 	assert_ok(finish_event(last));
 	ck_assert_int_eq(runs, MANY);
@@ -112,7 +112,7 @@ TEST(one_event_starts_many_tasks_and_one_task_follows_many_events)
 
 static void trigger(void *event)
 {
-	assert_ok(rill_event_trigger(event, 0));
+	assert_ok(rill_event_trigger(event, 0, NULL));
 }
 
 TEST_EACH(a_worker_may_trigger_an_event, WORKER_CONTEXT_COUNT)
@@ -126,13 +126,14 @@ TEST_EACH(a_worker_may_trigger_an_event, WORKER_CONTEXT_COUNT)
 	stop_rill();
 }
 
-TEST(a_trigger_passes_on_the_reason_that_came_with_its_status)
+TEST(a_trigger_passes_on_its_reason_and_never_an_earlier_message)
 {
 	start_cpus(1);
 	rill_event *explained = new_event(), *bare = new_event(), *done = new_event();
 	submit(.codelet = &do_nothing, AFTER(explained), .done = done);
-	assert_ok(rill_event_trigger(explained, rill_fail(-EIO, "the socket closed")));
-	assert_ok(rill_event_trigger(bare, 7));
+	assert_ok(rill_event_trigger(explained, -EIO, "the socket closed"));
+	rill_fail(7, "an unrelated failure");
+	assert_ok(rill_event_trigger(bare, 7, NULL));
 	assert_fails(finish_event(explained), -EIO, "the socket closed");
 	assert_fails(finish_event(done), -EIO, "the socket closed");
 	assert_fails(finish_event(bare), 7, "triggered with the status 7");
@@ -146,7 +147,7 @@ TEST(cleaning_up_events_leaves_the_message_alone)
 	rill_event *triggered = new_event(), *abandoned = new_event();
 	submit(.codelet = &do_nothing, AFTER(abandoned));
 	rill_fail(-EIO, "the first cause");
-	assert_ok(rill_event_trigger(triggered, -ECANCELED));
+	assert_ok(rill_event_trigger(triggered, -ECANCELED, NULL));
 	rill_event_destroy(triggered);
 	rill_event_destroy(abandoned);
 	ck_assert_str_eq(rill_last_error(), "the first cause");
@@ -158,12 +159,12 @@ TEST(an_event_fires_once)
 {
 	start_cpus(1);
 	rill_event *signal = new_event(), *done = new_event();
-	assert_ok(rill_event_trigger(signal, 0));
-	assert_fails(rill_event_trigger(signal, 1), -EBUSY, "rill_event_trigger()");
+	assert_ok(rill_event_trigger(signal, 0, NULL));
+	assert_fails(rill_event_trigger(signal, 1, NULL), -EBUSY, "rill_event_trigger()");
 	assert_fails(try_submit(.codelet = &do_nothing, .done = signal), -EBUSY, "event");
 	submit(.codelet = &do_nothing, .done = done);
-	assert_fails(rill_event_trigger(done, 1), -EBUSY, "task");
-	assert_fails(rill_event_trigger(NULL, 0), -EINVAL, "NULL");
+	assert_fails(rill_event_trigger(done, 1, NULL), -EBUSY, "task");
+	assert_fails(rill_event_trigger(NULL, 0, NULL), -EINVAL, "NULL");
 	assert_ok(finish_event(signal));
 	assert_ok(finish_event(done));
 	stop_rill();
@@ -207,7 +208,7 @@ TEST(the_bound_on_unfinished_tasks_yields_behind_an_untriggered_event)
 	for (int i = 0; i < FLOOD; i++)
 		submit(.codelet = &count_run, POINTER_ARG(&runs), AFTER(signal));
 	ck_assert_uint_eq(rill_unfinished_count(), FLOOD);
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	assert_ok(finish_event(signal));
 	assert_ok(rill_wait_all());
 	ck_assert_int_eq(runs, FLOOD);
@@ -230,7 +231,7 @@ TEST(the_stall_report_names_a_task_behind_an_untriggered_event)
 	capture_stderr();
 	start_thread(&waiter, wait_for_all, NULL);
 	wait_until(strstr(captured_stderr(), "stranded"));
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	join_thread(&waiter);
 	assert_contains(restore_stderr(), "rill_wait_all()", "event");
 	assert_ok(finish_event(signal));

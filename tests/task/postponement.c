@@ -45,7 +45,7 @@ TEST_EACH(a_task_completes_after_its_event, 2)
 	let_ready_tasks_run();
 	ck_assert(!successors && !outcome.calls && !postponed.releases && !rill_event_has_fired(done));
 
-	assert_ok(rill_event_trigger(postponed.event, status));
+	assert_ok(rill_event_trigger(postponed.event, status, NULL));
 	rill_event_destroy(postponed.event);
 	ck_assert_int_eq(finish_event(done), status);
 	ck_assert_int_eq(rill_wait_all(), status);
@@ -60,7 +60,7 @@ TEST(an_event_that_has_fired_postpones_nothing)
 	int value = 0;
 	start_cpus(2);
 	struct postponed postponed = { .event = new_event() };
-	assert_ok(rill_event_trigger(postponed.event, 0));
+	assert_ok(rill_event_trigger(postponed.event, 0, NULL));
 	rill_data *data = register_int(&value, "value");
 	for (int i = 0; i < 100; i++)
 		submit(.codelet = &postpone, .uses = { { data, RILL_RW } }, POINTER_ARG(&postponed));
@@ -96,7 +96,7 @@ TEST(a_postponed_task_that_fails_takes_another_turn_to_mark_its_data)
 	       .done = done);
 	wait_until(postponed.called);
 	hold_worker(&gate, data, RILL_COMMUTE);
-	assert_ok(rill_event_trigger(postponed.event, TEST_FAILURE));
+	assert_ok(rill_event_trigger(postponed.event, TEST_FAILURE, NULL));
 	let_ready_tasks_run();
 	let_ready_tasks_run();
 	ck_assert(!rill_event_has_fired(done));
@@ -128,7 +128,7 @@ TEST(the_stall_report_names_a_postponed_task)
 	start_thread(&thread, wait_for_all, NULL);
 	wait_until(strstr(captured_stderr(), "\"postpone\" has run, and completes after an event"));
 	assert_fails(rill_complete_after(&(rill_call){ 0 }, postponed.event), -EPERM, "only the codelet");
-	assert_ok(rill_event_trigger(postponed.event, 0));
+	assert_ok(rill_event_trigger(postponed.event, 0, NULL));
 	join_thread(&thread);
 	restore_stderr();
 	rill_event_destroy(postponed.event);

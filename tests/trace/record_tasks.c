@@ -171,7 +171,7 @@ TEST(events_link_tasks_even_after_they_have_fired)
 	assert_ok(rill_event_wait(done));
 	submit(.codelet = &do_nothing, .name = "second", .after = &done, .after_count = 1);
 	submit(.codelet = &do_nothing, .name = "third", .after = &signal, .after_count = 1);
-	assert_ok(rill_event_trigger(signal, 0));
+	assert_ok(rill_event_trigger(signal, 0, NULL));
 	rill_event_destroy(done);
 	rill_event_destroy(signal);
 	stop_and_load();

@@ -20,7 +20,7 @@ static void *trigger(void *arg)
 	       "the event fired before it was triggered");
 	count_up(&record->calls);
 	expect_success(record, "rill_event_trigger()",
-		       rill_event_trigger(record->done, failure ? failure_code(failure) : 0));
+		       rill_event_trigger(record->done, failure ? failure_code(failure) : 0, NULL));
 	expect(record, rill_event_has_fired(record->done), NO_DATUM, "the triggered event has not fired");
 	return NULL;
 }

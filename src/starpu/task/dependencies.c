@@ -32,7 +32,7 @@ static void after_last_hold(struct job *job)
 	}
 	job->end_gate = NULL;
 	run_epilogue(job->task);
-	rill_event_trigger(gate, 0);
+	rill_event_trigger(gate, 0, NULL);
 	rill_event_destroy(gate);
 }
 

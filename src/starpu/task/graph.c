@@ -168,7 +168,7 @@ void vertex_wake(struct vertex *vertex, int outcome)
 	for (struct waiter *waiter = vertex->waiters; waiter; waiter = waiter->next) {
 		waiter->vertex = NULL;
 		waiter->outcome = outcome;
-		rill_event_trigger(waiter->event, 0);
+		rill_event_trigger(waiter->event, 0, NULL);
 	}
 	vertex->waiters = NULL;
 }

@@ -88,7 +88,7 @@ void job_start_if_ready(struct job *job)
 	rill_event *gate = job->gate;
 	job->gate = NULL;
 	job->task->status = STARPU_TASK_BLOCKED;
-	rill_event_trigger(gate, take_tokens(job));
+	rill_event_trigger(gate, take_tokens(job), NULL);
 	rill_event_destroy(gate);
 }
 

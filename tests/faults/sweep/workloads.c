@@ -354,7 +354,7 @@ SWEEP(events_and_acquires, 1)
 			  NULL, ADD(2));
 		succeeds(rill_submit(&(rill_task){ &postponed, RILL_ARG(go) }));
 		inspect_later(first);
-		must_succeed(rill_event_trigger(go, 0));
+		must_succeed(rill_event_trigger(go, 0, NULL));
 		if (accepted)
 			succeeds(rill_event_wait(done));
 	}

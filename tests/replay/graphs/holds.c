@@ -105,7 +105,7 @@ static void a_callback_keeps_a_task_that_awaits_an_event_apart(void)
 	assert_ok(rill_submit(&arrival));
 	assert_ok(rill_replay(recording));
 	assert_data(first, 1, 0);
-	assert_ok(rill_event_trigger(event, 0));
+	assert_ok(rill_event_trigger(event, 0, NULL));
 	assert_data(second, 7, 0);
 	rill_event_destroy(event);
 	rill_recording_destroy(recording);

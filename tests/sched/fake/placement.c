@@ -160,7 +160,7 @@ TEST_EACH(a_slow_cpu_takes_no_task_of_the_critical_path, 2)
 
 	wait_until(gate.reached);
 	occupy_gpu(10 * MILLISECOND);
-	assert_ok(rill_event_trigger(go, 0));
+	assert_ok(rill_event_trigger(go, 0, NULL));
 	rill_event_destroy(go);
 	wait_until(rill_job_backlog(&(rill_job){ 0 }, 1).all == 1010 * MILLISECOND);
 	gate.open = true;
